@@ -1,0 +1,23 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint model
+
+demo: .venv/installed
+	$(BIN)/fusiform demo --out demo $(if $(PHOTOS),--photos "$(PHOTOS)")
+
+test: .venv/installed
+	$(BIN)/pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+model: .venv/installed
+	$(BIN)/fusiform train "$(FUSIFORM_DATA)/lfw" --out src/fusiform/models/hierarchy.safetensors
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@

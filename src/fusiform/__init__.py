@@ -1,0 +1,43 @@
+"""Face recognition that learns who it sees."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fusiform.encoders.loading import load_encoder as load_encoder
+    from fusiform.errors import FusiformError as FusiformError
+    from fusiform.errors import NoFaceError as NoFaceError
+    from fusiform.errors import PhotoError as PhotoError
+    from fusiform.experiments.verification import evaluate as evaluate
+    from fusiform.hierarchy.settings import Settings as Settings
+    from fusiform.pipeline.perception import encode as encode
+    from fusiform.pipeline.perception import find_faces as find_faces
+    from fusiform.pipeline.perception import verify as verify
+    from fusiform.pipeline.training import Hierarchy as Hierarchy
+    from fusiform.pipeline.training import train as train
+
+# Names load on first use, so that `--help` does not wait for Numba or scikit-learn.
+_MODULES = {
+    "FusiformError": "errors",
+    "Hierarchy": "pipeline.training",
+    "NoFaceError": "errors",
+    "PhotoError": "errors",
+    "Settings": "hierarchy.settings",
+    "encode": "pipeline.perception",
+    "evaluate": "experiments.verification",
+    "find_faces": "pipeline.perception",
+    "load_encoder": "encoders.loading",
+    "train": "pipeline.training",
+    "verify": "pipeline.perception",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'fusiform' has no attribute {name!r}")
+    return getattr(import_module(f"fusiform.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from fusiform.cli import main
+
+main()

@@ -1,0 +1,48 @@
+"""The command line: a thin caller of the Python interface.
+
+Commands import what they use when they run, which keeps `--help` and mistakes instant.
+"""
+
+import sys
+import warnings
+
+import typer
+
+from fusiform.cli import demo, learning, seeing
+from fusiform.cli.output import note
+from fusiform.errors import FusiformError
+
+app = typer.Typer(
+    help="Face recognition that learns who it sees. Nothing leaves this machine.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    demo.demo,
+    seeing.find,
+    seeing.verify,
+    seeing.encode,
+    learning.train,
+    learning.evaluate,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # File names need not be valid in the terminal's encoding.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Pillow warns of oversized photos and odd metadata; `photos.read` deals with both.
+    warnings.filterwarnings("ignore", module="PIL")
+    try:
+        app(prog_name="fusiform")
+    except FusiformError as error:
+        _stop(str(error))
+    except OSError as error:
+        _stop(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _stop(reason: str) -> None:
+    note(f"Error: {reason}")
+    sys.exit(1)

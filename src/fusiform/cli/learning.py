@@ -1,0 +1,115 @@
+"""Commands that train hierarchies."""
+
+from dataclasses import asdict, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fusiform.cli import options
+from fusiform.cli.output import Output, counted, note, stages_shown
+from fusiform.errors import NoFaceError
+from fusiform.hierarchy.settings import Settings
+
+_PRESETS = {
+    "default": Settings(),
+    "paper": Settings.paper(),
+    "paper-svm": Settings.paper(decision="svm"),
+    "paper-literal": Settings.paper(whiten=False),
+}
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+    PAPER_SVM = "paper-svm"
+    PAPER_LITERAL = "paper-literal"
+
+    def settings(self, seed: int) -> Settings:
+        return replace(_PRESETS[self], seed=seed)
+
+
+class Variant(StrEnum):
+    JITTERED = "jittered"
+    TIGHT = "tight"
+    MASKED = "masked"
+
+
+People = Annotated[Path, Argument(metavar="DIR", help="One subfolder of photos per person.")]
+Architecture = Annotated[Preset, Option(help="Our architecture, or that of Liao et al.")]
+Backgrounds = Annotated[
+    Path | None, Option(metavar="DIR", help="Photos with no face, to learn what to ignore.")
+]
+
+
+def train(
+    folder: People,
+    out: Annotated[Path, Option(metavar="MODEL", help="Where to save the model.")],
+    preset: Architecture = Preset.DEFAULT,
+    backgrounds: Backgrounds = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Train a hierarchy on unaligned photos."""
+    import fusiform
+
+    with Output(json) as output, stages_shown():
+        result = fusiform.train(
+            folder, out, settings=preset.settings(seed), backgrounds=backgrounds, jobs=jobs
+        )
+        for error in result.skipped:
+            if isinstance(error, NoFaceError):
+                note(str(error))
+            else:
+                output.fail(error)
+        output.say(
+            {"model": result.model, "people": result.people, "photos": result.photos},
+            f"Trained on {counted(result.people, 'person', 'people')}. Use it with --encoder {out}",
+        )
+
+
+def evaluate(
+    folder: People,
+    pairs: Annotated[Path, Option(metavar="FILE", help="A pair list in LFW's format.")],
+    also: Annotated[
+        list[Variant] | None, Option(help="Test on altered photos too. May be repeated.")
+    ] = None,
+    preset: Architecture = Preset.DEFAULT,
+    backgrounds: Backgrounds = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Cross-validate, training afresh without each fold's people."""
+    import fusiform
+
+    with Output(json) as output, stages_shown():
+        result = fusiform.evaluate(
+            folder,
+            pairs,
+            variants=[variant.value for variant in also or []],
+            settings=preset.settings(seed),
+            backgrounds=backgrounds,
+            jobs=jobs,
+        )
+        for error in result.errors:
+            output.fail(error)
+        rows = (
+            [
+                score.variant,
+                _percent(score.accuracy),
+                _percent(score.standard_error),
+                _percent(score.missed),
+                _percent(score.committed),
+                _percent(score.right_when_committed),
+            ]
+            for score in result.scores
+        )
+        headings = ("Photos", "Accuracy", "Std. error", "Face missed", "Committed", "Right then")
+        output.table(map(asdict, result.scores), rows, *headings)
+
+
+def _percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.2%}"

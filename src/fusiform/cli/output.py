@@ -1,0 +1,112 @@
+"""How commands talk: results on standard output, progress and failures on standard error."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import typer
+
+from fusiform.errors import PhotoError
+
+_Item = TypeVar("_Item")
+
+
+def printable(text: str) -> str:
+    """Names are users' text: their control characters must not drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+class Output:
+    """Prints each result for people or as JSON. As a context, exits with 1 if any input failed."""
+
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.failed = False
+
+    def __enter__(self) -> "Output":
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, PhotoError):
+            self.fail(error)
+        elif error:
+            return
+        if self.failed:
+            raise typer.Exit(1)
+
+    def say(self, record: dict[str, object], *lines: str) -> None:
+        print(json.dumps(record) if self.as_json else "\n".join(map(printable, lines)), flush=True)
+
+    def table(
+        self, records: Iterable[dict[str, object]], rows: Iterable[Sequence[str]], *headings: str
+    ) -> None:
+        if self.as_json:
+            for record in records:
+                self.say(record)
+            return
+        from rich import box
+        from rich.console import Console
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for heading in headings:
+            table.add_column(heading, overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        Console().print(table)
+
+    def fail(self, error: PhotoError) -> None:
+        self.failed = True
+        if self.as_json:
+            self.say({"photo": error.photo, "error": error.reason})
+        else:
+            note(str(error))
+
+    def successes(self, outcomes: Iterable[_Item | PhotoError]) -> Iterator[_Item]:
+        for outcome in outcomes:
+            if isinstance(outcome, PhotoError):
+                self.fail(outcome)
+            else:
+                yield outcome
+
+
+def tracked(items: Iterable[_Item], doing: str, total: int) -> Iterator[_Item]:
+    """Show a progress bar while `items` are used up, if someone is watching."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
+        yield from bar.track(items, total, description=doing)
+
+
+@contextmanager
+def stages_shown() -> Iterator[None]:
+    """Print the stages that a long job logs."""
+    logger, handler = logging.getLogger("fusiform"), logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s  %(message)s", "%H:%M:%S"))
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

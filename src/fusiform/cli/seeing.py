@@ -1,0 +1,104 @@
+"""Commands that look at photos and remember nothing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from fusiform.cli import options
+from fusiform.cli.output import Output, counted, note, tracked
+from fusiform.errors import DataError, NoFaceError
+
+if TYPE_CHECKING:
+    from fusiform.photos import Source
+    from fusiform.results import Faces
+
+
+def listed(paths: list[str]) -> list["Source"]:
+    from fusiform.folders import expand
+
+    if photos := list(expand(paths)):
+        return photos
+    raise DataError(f"no photos in {', '.join(paths)}")
+
+
+def report_faces(output: Output, faces: "Faces") -> None:
+    records = [{"box": face.box, "score": round(face.score, 4)} for face in faces]
+    lines = ["  {2} x {3} at ({0}, {1})".format(*face.box) + f"  {face.caption}" for face in faces]
+    title = (
+        f"{faces.photo}: {counted(len(faces), 'face')}" if faces else str(NoFaceError(faces.photo))
+    )
+    output.say({"photo": faces.photo, "faces": records}, title, *lines)
+
+
+def find(
+    photos: options.Photos,
+    draw: Annotated[Path | None, Option(metavar="DIR", help="Save marked-up copies here.")] = None,
+    encoder: options.Encoder = "hierarchy",
+    min_face: options.MinFace = None,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Say where the faces are, main face first."""
+    from fusiform.pipeline.copies import MarkedCopies
+    from fusiform.pipeline.perception import Perception
+
+    perception, sources = Perception.load(encoder, min_face), listed(photos)
+    copies = MarkedCopies(draw, sources) if draw else None
+    outcomes = perception.see_all(sources, signatures=False, jobs=jobs)
+    with Output(json) as output:
+        for faces in output.successes(tracked(outcomes, "Finding", len(sources))):
+            report_faces(output, faces)
+            if copies:
+                copies.save(faces)
+
+
+def verify(
+    first: Annotated[str, Argument(metavar="A", help="A photo.")],
+    second: Annotated[str, Argument(metavar="B", help="Another photo.")],
+    encoder: options.Encoder = "hierarchy",
+    min_face: options.MinFace = None,
+    json: options.Json = False,
+) -> None:
+    """Say whether two photos' main faces are one person."""
+    import fusiform
+
+    with Output(json) as output:
+        result = fusiform.verify(first, second, encoder=encoder, min_face=min_face)
+        output.say(
+            {"verdict": result.verdict, "probability": round(result.probability, 6)},
+            f"{result.verdict} (probability of one person: {result.probability:.3f})",
+        )
+
+
+def encode(
+    photos: options.Photos,
+    out: Annotated[
+        Path, Option(metavar="F.npz", help="Where to save photos, boxes and signatures.")
+    ],
+    main_face: Annotated[bool, Option("--main-face", help="Keep one face per photo.")] = False,
+    encoder: options.Encoder = "hierarchy",
+    min_face: options.MinFace = None,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Save a signature for each face."""
+    from fusiform.pipeline.archive import save_signatures
+    from fusiform.pipeline.perception import Perception
+
+    perception, sources = Perception.load(encoder, min_face), listed(photos)
+    outcomes = perception.see_all(sources, main_face=main_face, jobs=jobs)
+
+    def seen() -> Iterator["Faces"]:
+        for faces in output.successes(tracked(outcomes, "Encoding", len(sources))):
+            if json:
+                report_faces(output, faces)
+            elif not faces:
+                note(str(NoFaceError(faces.photo)))
+            yield faces
+
+    with Output(json) as output:
+        rows = save_signatures(seen(), perception.encoder.dimensions, out)
+        if not json:
+            output.say({}, f"Saved {counted(rows, 'signature')} to {out}")

@@ -1,0 +1,54 @@
+"""Pictures of results."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from fusiform.photos import SMALLEST_MIN_FACE, Source, read
+
+MAIN_COLOUR = "#ffd23f"
+OTHER_COLOUR = "#4cc9f0"
+NOTEBOOK_SIDE = 800
+
+
+def marked(source: Source, marks: Sequence[tuple[tuple[int, int, int, int], str]]) -> Image.Image:
+    """The upright photo at full size, with a captioned box per mark. The first stands out."""
+    picture = Image.fromarray(read(source, colour=True, min_face=SMALLEST_MIN_FACE).pixels)
+    pen = ImageDraw.Draw(picture)
+    line = max(max(picture.size) // 400, 2)
+    font = ImageFont.load_default(6 * line)
+    for index, ((x, y, width, height), caption) in enumerate(marks):
+        colour = OTHER_COLOUR if index else MAIN_COLOUR
+        pen.rectangle((x, y, x + width - 1, y + height - 1), outline=colour, width=line)
+        corner = (x + line, max(y - 7 * line, 0))
+        left, top, right, bottom = pen.textbbox(corner, caption, font)
+        pen.rectangle((left - line, top - line, right + line, bottom + line), fill=colour)
+        pen.text(corner, caption, "black", font)
+    return picture
+
+
+def side_by_side(pictures: Sequence[Image.Image], title: str, side: int = 320) -> Image.Image:
+    sheet = Image.new("RGB", (side * len(pictures), side + 36), "white")
+    for index, picture in enumerate(pictures):
+        sheet.paste(ImageOps.pad(picture, (side - 8, side), color="white"), (side * index + 4, 36))
+    font = ImageFont.load_default(20)
+    ImageDraw.Draw(sheet).text((sheet.width / 2, 18), title, "black", font, anchor="mm")
+    return sheet
+
+
+def heat_map(similarities: NDArray[np.float32], side: int = 256) -> Image.Image:
+    """Black for unrelated, white for identical."""
+    levels = (similarities.clip(0, 1) * 255).astype(np.uint8)
+    return Image.fromarray(levels if levels.size else np.zeros((1, 1), np.uint8)).resize(
+        (side, side), Image.Resampling.NEAREST
+    )
+
+
+def notebook_png(picture: Image.Image) -> bytes:
+    picture.thumbnail((NOTEBOOK_SIDE, NOTEBOOK_SIDE))
+    file = io.BytesIO()
+    picture.save(file, "PNG")
+    return file.getvalue()

@@ -1,0 +1,73 @@
+"""A trained hierarchy as finder and encoder, with every layer open to inspection."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from fusiform.arrays import Floats, Points
+from fusiform.encoders.interface import Scene
+from fusiform.hierarchy import frames as geometry
+from fusiform.hierarchy.model import Model
+from fusiform.photos import Source, read
+
+BUNDLED_MODEL = Path(__file__).parents[1] / "models" / "hierarchy.safetensors"
+
+
+@dataclass(frozen=True, eq=False)
+class Layers:
+    box: geometry.Box
+    """The window that was described: the given box, or the consensus's strongest."""
+    layer1: tuple[Floats, ...]
+    """That window's cells for each feature type, shape (rows, columns, channels)."""
+    layer2: Floats
+    """The pooled template responses."""
+    layer3: Floats
+    """The signature."""
+
+
+class HierarchyEncoder:
+    needs_colour = False
+
+    def __init__(self, model: Model, name: str = "unsaved", fingerprint: str = "unsaved") -> None:
+        self.model = model
+        self.name = name
+        self.fingerprint = fingerprint
+        self.dimensions = model.identities.dimensions
+        self.calibration = model.calibration
+
+    def find(self, scene: Scene) -> tuple[Points, Floats]:
+        return self.model.lower.finder.find(scene.pyramid, scene.min_face)
+
+    def signatures(self, scene: Scene, frames: Points) -> Floats:
+        return self.model.signatures(scene.pyramid, frames)
+
+    def layers(self, photo: Source, box: geometry.Box | None = None) -> Layers:
+        """Every layer's response to any picture, inside `box` or pooling over all of it."""
+        scene, lower = Scene.of(read(photo)), self.model.lower
+        if box is None:
+            frame = lower.finder.strongest(scene.pyramid, scene.min_face)
+            layer2 = lower.respond_anywhere(scene.pyramid, frame)
+        else:
+            _check(box, scene)
+            frame = geometry.from_box(box) / scene.photo.reduction
+            layer2 = lower.respond(scene.pyramid, frame)
+        return Layers(
+            box=box
+            if box is not None
+            else tuple(geometry.to_boxes(frame * scene.photo.reduction).tolist()),
+            layer1=tuple(bank.layer1(scene.pyramid, frame) for bank in lower.templates),
+            layer2=layer2,
+            layer3=self.model.identities(layer2[None])[0],
+        )
+
+
+def _check(box: geometry.Box, scene: Scene) -> None:
+    x, y, width, height = box
+    photo = scene.photo
+    overlaps = -width < x < photo.width and -height < y < photo.height
+    if not (np.isfinite(box).all() and min(width, height) >= 4 and overlaps):
+        raise ValueError(
+            f"the box {tuple(box)} must be (x, y, width, height), 4 pixels or more each way, "
+            f"and overlap the {photo.width} x {photo.height} photo"
+        )

@@ -1,0 +1,58 @@
+"""Failures that a user's input can cause. Each message names the cause and is fit to show."""
+
+from collections.abc import Iterator
+from typing import Self
+
+
+class FusiformError(Exception):
+    """Base of every error that bad input raises."""
+
+
+class PhotoError(FusiformError):
+    """A photo cannot be used."""
+
+    def __init__(self, photo: str, reason: str) -> None:
+        super().__init__(photo, reason)
+        self.photo = photo
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.photo}: {self.reason}"
+
+    def detached(self) -> Self:
+        """A copy to keep. The original's traceback would keep the decoded pixels alive."""
+        return type(self)(self.photo, self.reason)
+
+
+class NoFaceError(PhotoError):
+    """A face was needed and the photo shows none."""
+
+    def __init__(self, photo: str, reason: str | None = None) -> None:
+        super().__init__(photo, reason or f"No face in {photo}")
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Skipped:
+    """The photos that a long job passed over, each once however often it was tried."""
+
+    def __init__(self) -> None:
+        self._errors: dict[str, PhotoError] = {}
+
+    def add(self, error: PhotoError) -> None:
+        self._errors[error.photo] = error.detached()
+
+    def __iter__(self) -> Iterator[PhotoError]:
+        return (error for _, error in sorted(self._errors.items()))
+
+    def broken(self) -> list[PhotoError]:
+        return [error for error in self if not isinstance(error, NoFaceError)]
+
+
+class ModelError(FusiformError):
+    """A model file cannot be used."""
+
+
+class DataError(FusiformError):
+    """A training folder or a pair list cannot be used."""

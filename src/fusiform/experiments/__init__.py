@@ -1,0 +1,1 @@
+"""Data sets and the protocols that measure the product on them."""

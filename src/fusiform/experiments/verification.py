@@ -1,0 +1,164 @@
+"""LFW-style cross-validation in which no fold's people are ever trained or calibrated on."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fusiform.arrays import Bools, Floats, Ints
+from fusiform.encoders.hierarchy import HierarchyEncoder
+from fusiform.encoders.interface import Scene
+from fusiform.errors import DataError, PhotoError
+from fusiform.experiments.pairs import Pair, read_pairs
+from fusiform.experiments.variants import VARIANTS, generator_for
+from fusiform.folders import Sources, people_in
+from fusiform.hierarchy.model import Model
+from fusiform.hierarchy.settings import Settings
+from fusiform.hierarchy.training import Trainer
+from fusiform.parallel import ordered_map
+from fusiform.photos import PathLike, read
+from fusiform.pipeline.perception import Perception, verdict_for
+from fusiform.pipeline.training import labelled_photos, make_trainer
+
+log = logging.getLogger(__name__)
+
+SHARED_PHOTOS = 1000
+"""With this many photos of people in no pair, the lower layers are trained once, on those."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """How one version of the photos fared. Rates run from 0 to 1."""
+
+    variant: str
+    pairs: int
+    accuracy: float
+    """At probability one half. A pair with a missed face is an error."""
+    standard_error: float | None
+    folds: tuple[float, ...]
+    missed: float
+    """The share of pairs with a photo in which no face was found."""
+    committed: float
+    """The share of pairs on which `verify` says "same" or "different"."""
+    right_when_committed: float | None
+    stranger_cosine: float | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scores: tuple[Score, ...]
+    errors: tuple[PhotoError, ...]
+    """Photos that could not be read."""
+
+    @property
+    def accuracy(self) -> float:
+        """On the photos as they are."""
+        return self.scores[0].accuracy
+
+
+def evaluate(
+    folder: PathLike,
+    pairs: PathLike,
+    *,
+    variants: Sequence[str] = (),
+    settings: Settings | None = None,
+    backgrounds: Sources | None = None,
+    jobs: int | None = None,
+) -> Evaluation:
+    """For each fold of `pairs`, train on everyone else in `folder` and verify the fold's pairs.
+
+    The same models also judge each of `variants`: "jittered", "tight" or "masked" test photos.
+    """
+    if unknown := set(variants) - set(VARIANTS):
+        raise ValueError(f"variants must be among {list(VARIANTS)}, not {sorted(unknown)}")
+    people = people_in(folder)
+    folds = read_pairs(pairs, people)
+    trainer = make_trainer(settings, backgrounds, jobs)
+    outcomes: dict[str, list[Floats]] = {variant: [] for variant in ("original", *variants)}
+    models = _models(trainer, *labelled_photos(people), folds)
+    for number, (fold, model) in enumerate(zip(folds, models, strict=True), 1):
+        log.info("Testing fold %d of %d", number, len(folds))
+        perception = Perception.load(HierarchyEncoder(model))
+        for variant, judged in outcomes.items():
+            judged.append(judge(perception, fold, variant, trainer))
+    scores = tuple(summarise(variant, folds, judged) for variant, judged in outcomes.items())
+    return Evaluation(scores, tuple(trainer.skipped.broken()))
+
+
+def _models(
+    trainer: Trainer, photos: list[str], people: Ints, folds: list[list[Pair]]
+) -> Iterator[Model]:
+    person = dict(zip(photos, people, strict=True))
+    tested = [[person[photo] for photo in _photos(fold)] for fold in folds]
+
+    def without(excluded: Sequence[int]) -> tuple[list[str], Ints]:
+        kept = np.flatnonzero(~np.isin(people, excluded))
+        return [photos[index] for index in kept], people[kept]
+
+    spare = without([number for fold in tested for number in fold])
+    if len(folds) == 1 or len(spare[0]) < SHARED_PHOTOS:
+        for number, fold in enumerate(tested, 1):
+            try:
+                yield trainer.train(*without(fold))
+            except DataError as error:
+                raise DataError(f"without the people of fold {number}, {error}") from None
+        return
+    lower = trainer.lower_layers(*spare)
+    examples = trainer.examples(lower, photos, people)
+    for fold in tested:
+        yield trainer.upper_layers(lower, examples.only(~np.isin(examples.people, fold)))
+
+
+def _photos(fold: list[Pair]) -> list[str]:
+    return sorted({photo for pair in fold for photo in (pair.first, pair.second)})
+
+
+def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Trainer) -> Floats:
+    """Rows of (probability, cosine), which are NaN where a face was missed."""
+
+    def signature(path: str) -> Floats | None:
+        try:
+            photo = read(path, colour=perception.needs_colour)
+        except PhotoError as error:
+            trainer.skipped.add(error)
+            return None
+        pixels = VARIANTS[variant](photo.pixels, generator_for(path, trainer.settings.seed))
+        scene = Scene.of(replace(photo, pixels=np.ascontiguousarray(pixels)))
+        # With its face masked, a photo would only be a miss. The control asks what the
+        # surroundings give away, so it is told where the face was.
+        frames, _ = perception.finder.find(Scene.of(photo) if variant == "masked" else scene)
+        return perception.encoder.signatures(scene, frames[:1])[0] if len(frames) else None
+
+    photos = _photos(fold)
+    signatures = dict(zip(photos, ordered_map(signature, photos, trainer.jobs), strict=True))
+    judged = np.full((len(fold), 2), np.nan)
+    for row, pair in zip(judged, fold, strict=True):
+        first, second = signatures[pair.first], signatures[pair.second]
+        if first is not None and second is not None:
+            row[:] = perception.encoder.calibration.probability(first, second), first @ second
+    return judged
+
+
+def summarise(variant: str, folds: list[list[Pair]], judged: list[Floats]) -> Score:
+    same = np.array([pair.same for fold in folds for pair in fold])
+    probabilities, cosines = np.vstack(judged).T
+    seen = ~np.isnan(probabilities)
+    right = seen & ((probabilities > 0.5) == same)
+    committed = np.array([verdict_for(probability) != "unsure" for probability in probabilities])
+    by_fold = right.reshape(len(folds), -1).mean(axis=1)
+    return Score(
+        variant=variant,
+        pairs=len(same),
+        accuracy=float(right.mean()),
+        standard_error=float(by_fold.std(ddof=1) / np.sqrt(len(folds))) if len(folds) > 1 else None,
+        folds=tuple(by_fold.tolist()),
+        missed=float(np.mean(~seen)),
+        committed=float(committed.mean()),
+        right_when_committed=_mean(right[committed]),
+        stranger_cosine=_mean(cosines[seen & ~same]),
+    )
+
+
+def _mean(values: Floats | Bools) -> float | None:
+    return float(values.mean()) if len(values) else None

@@ -1,0 +1,1 @@
+"""Perception: the feedforward hierarchy of Liao, Leibo, Mroueh and Poggio (2014)."""

@@ -1,0 +1,80 @@
+"""Calibrating on people whom the signatures were not trained on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+
+from fusiform.arrays import Bools, Floats, Ints
+from fusiform.errors import DataError
+from fusiform.hierarchy.calibration import Calibration, DifferenceSvm
+
+FEWEST_PEOPLE = 4
+PAIRS_PER_PERSON = 10
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Signatures of people unknown to the model that made them."""
+
+    signatures: Floats
+    people: Ints
+
+    def pairs(self, rng: np.random.Generator) -> tuple[Floats, Floats, Bools]:
+        """As many pairs of one person as of two, with every person counting equally."""
+        photos = [np.flatnonzero(self.people == person) for person in np.unique(self.people)]
+        pairs = []
+        for index, own in enumerate(photos):
+            for _ in range(PAIRS_PER_PERSON if len(own) > 1 else 0):
+                other = photos[(index + rng.integers(1, len(photos))) % len(photos)]
+                first, second = rng.choice(own, 2, replace=False)
+                pairs += [(first, second), (first, rng.choice(other))]
+        firsts, seconds = np.transpose(pairs)
+        same = self.people[firsts] == self.people[seconds]
+        return self.signatures[firsts], self.signatures[seconds], same
+
+
+def require_repeats(people: Ints, fewest: int = FEWEST_PEOPLE) -> None:
+    repeated = np.count_nonzero(np.bincount(people) > 1)
+    if repeated < fewest:
+        raise DataError(
+            f"learning needs at least {fewest} people with two or more photos that show a face; "
+            f"found {repeated}"
+        )
+
+
+def deal(people: Ints, folds: int) -> Ints:
+    """A fold for each photo, dealing people out by photo count so that the folds are alike."""
+    counts = np.bincount(people)
+    folds = min(folds, int(np.count_nonzero(counts > 1)) // 2)
+    ranks = np.argsort(np.argsort(-counts, kind="stable"))
+    return ranks[people] % folds
+
+
+def fit_cosine(groups: Sequence[HeldOut], rng: np.random.Generator) -> Calibration:
+    """Signatures are compared only within a group, as each may come from another model."""
+    pairs = [group.pairs(rng) for group in groups]
+    scores = np.hstack([np.vecdot(first, second) for first, second, _ in pairs])
+    return _fit_curve(scores, np.hstack([same for *_, same in pairs]))
+
+
+def fit_svm(group: HeldOut, rng: np.random.Generator) -> Calibration:
+    """Two thirds of the people teach the SVM, and the rest calibrate it."""
+    late = deal(group.people, 3) == 0
+    first, second, same = HeldOut(group.signatures[~late], group.people[~late]).pairs(rng)
+    differences = abs(first - second)
+    gamma = float(1 / (np.vecdot(differences, differences).mean() + 1e-9))
+    machine = SVC(gamma=gamma).fit(differences, same)
+    svm = DifferenceSvm(machine.support_vectors_.astype(np.float32), machine.dual_coef_[0], gamma)
+    first, second, same = HeldOut(group.signatures[late], group.people[late]).pairs(rng)
+    return replace(_fit_curve(svm(first, second), same), svm=svm)
+
+
+def _fit_curve(scores: Floats, same: Bools) -> Calibration:
+    spread = float(scores.std()) + 1e-9
+    # A person's pairs are not independent. Counting them as few keeps small sets modest.
+    curve = LogisticRegression(C=10 / PAIRS_PER_PERSON).fit(scores[:, None] / spread, same)
+    slope = max(float(curve.coef_[0, 0]) / spread, 1e-6)
+    return Calibration(slope, -float(curve.intercept_[0]) / slope)

@@ -1,0 +1,57 @@
+"""Affine maps: the form that nearly everything learned takes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fusiform.arrays import Floats, Ints, kernel
+
+
+@dataclass(frozen=True)
+class Linear:
+    weights: Floats
+    """Shape (inputs, outputs)."""
+    offsets: Floats
+
+    def __call__(self, features: Floats) -> Floats:
+        return features @ self.weights + self.offsets
+
+
+@dataclass(frozen=True)
+class CompactLinear:
+    """A large map in a byte per weight: a quarter of the file and of the memory traffic."""
+
+    steps: Ints
+    """Shape (outputs, inputs), int8."""
+    step_sizes: Floats
+    offsets: Floats
+
+    @classmethod
+    def rounded(cls, exact: Linear, centre: Floats) -> Self:
+        """Round the weights so that the input `centre` still maps to the same point."""
+        step_sizes = (abs(exact.weights).max(axis=0) / 127 + 1e-20).astype(np.float32)
+        steps = np.ascontiguousarray(np.rint(exact.weights / step_sizes).T, np.int8)
+        offsets = exact(centre) - (steps @ centre) * step_sizes
+        return cls(steps, step_sizes, offsets.astype(np.float32))
+
+    def __call__(self, features: Floats) -> Floats:
+        # Widening the weights for BLAS pays off only over many rows.
+        if len(features) > 64:
+            products = features @ self.steps.T.astype(np.float32)
+        else:
+            products = _products(np.ascontiguousarray(features, np.float32), self.steps)
+        return products * self.step_sizes + self.offsets
+
+
+@kernel
+def _products(features: Floats, steps: Ints) -> Floats:
+    products = np.empty((len(features), len(steps)), np.float32)
+    for output in range(len(steps)):
+        weights = steps[output]
+        for row in range(len(features)):
+            inputs, total = features[row], np.float32(0)
+            for at in range(len(weights)):
+                total += inputs[at] * np.float32(weights[at])
+            products[row, output] = total
+    return products

@@ -1,0 +1,52 @@
+"""The whole trained hierarchy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fusiform.arrays import Floats, Points
+from fusiform.hierarchy.calibration import Calibration
+from fusiform.hierarchy.finder import Finder
+from fusiform.hierarchy.identities import Discriminant, PersonPooling
+from fusiform.hierarchy.local_templates import LocalTemplates
+from fusiform.hierarchy.pyramid import Pyramid
+from fusiform.hierarchy.whole_templates import WholeTemplates
+
+
+@dataclass(frozen=True)
+class LowerLayers:
+    """Everything that is learned without names."""
+
+    finder: Finder
+    templates: tuple[LocalTemplates | WholeTemplates, ...]
+
+    def respond(self, pyramid: Pyramid, frame: Points) -> Floats:
+        """Layer 2 of one face, concatenated over the feature types."""
+        return np.hstack([bank.respond(pyramid, frame) for bank in self.templates])
+
+    def respond_anywhere(self, pyramid: Pyramid, strongest: Points) -> Floats:
+        """Layer 2 pooled over a whole picture.
+
+        Whole templates each take their own best window. Local ones only make sense inside one
+        window, so they take the consensus's `strongest`.
+        """
+        return np.hstack(
+            [
+                bank.respond(pyramid, None)
+                if isinstance(bank, WholeTemplates)
+                else bank.respond(pyramid, strongest)
+                for bank in self.templates
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class Model:
+    lower: LowerLayers
+    identities: Discriminant | PersonPooling
+    calibration: Calibration
+
+    def signatures(self, pyramid: Pyramid, frames: Points) -> Floats:
+        if not len(frames):
+            return np.empty((0, self.identities.dimensions), np.float32)
+        return self.identities(np.stack([self.lower.respond(pyramid, frame) for frame in frames]))

@@ -1,0 +1,52 @@
+"""What to train. The paper's model and the default are two settings of the same parts."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+_CHOICES = {
+    "templates": ("local", "whole"),
+    "identities": ("learned", "mean", "max"),
+    "decision": ("cosine", "svm"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    templates: Literal["local", "whole"] = "local"
+    """Layer 2: small templates pooled locally, or the paper's whole faces pooled by maximum."""
+    identities: Literal["learned", "mean", "max"] = "learned"
+    """Layer 3: learned directions, or the paper's pooling over each training person."""
+    decision: Literal["cosine", "svm"] = "cosine"
+    """Judge a pair by its cosine, or by the paper's RBF-SVM on the signatures' difference."""
+    whiten: bool = True
+    """Whiten whole templates and pooled identities. Off reads the paper literally."""
+    seed: int = 0
+
+    # The rest shape whole templates only.
+    features: tuple[str, ...] = ("hog", "lbp")
+    template_faces: int = 2000
+    """Faces stored as templates, each at five rotations. More is slower and a little better."""
+    scales: int = 12
+    components: int | None = 250
+    """The size of the PCA approximation. None computes exact dot products."""
+    consensus: int | None = 16
+    """How many of the most popular windows are pooled. None pools all, without hashing."""
+    hash_tables: int = 20
+    hash_bits: int = 24
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
+        if not self.features or not set(self.features) <= {"hog", "lbp"}:
+            raise ValueError(f"features must be among ('hog', 'lbp'), not {self.features!r}")
+        for name in ("template_faces", "scales", "components", "consensus", "hash_tables"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise ValueError(f"{name} must be at least 1, not {value}")
+        if self.hash_bits not in range(2, 63, 2):
+            raise ValueError(f"hash_bits must be even and from 2 to 62, not {self.hash_bits}")
+
+    @classmethod
+    def paper(cls, **changes: Any) -> Self:
+        """The architecture of Liao et al., whitened and at a size that a laptop affords."""
+        return replace(cls(templates="whole", identities="mean"), **changes)

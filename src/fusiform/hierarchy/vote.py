@@ -1,0 +1,110 @@
+"""The cheap vote: which windows hold a face.
+
+The paper lets every template vote through hash tables (see `collisions`). Summing the templates
+first turns all their votes into one dot product. Whitening that sum by the covariance of arbitrary
+windows stops clutter from collecting votes.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fusiform.arrays import Bytes, Floats, Points, kernel
+from fusiform.hierarchy.hog import hog
+from fusiform.hierarchy.pyramid import Pyramid
+from fusiform.hierarchy.windows import Window
+
+WINDOW = Window(rows=8, columns=7, pixels_per_cell=4, pixels_per_face=24)
+TILTS = np.radians([-22.0, 0.0, 22.0])
+SCALE_STEP = 2 ** (1 / 4)
+OVERHANG = 2
+"""Cells by which a window may pass the photo's edge, so that cut-off faces get votes."""
+BAND_PIXELS = 500_000
+"""Larger levels are searched in bands, which bounds memory whatever the photo."""
+
+
+@dataclass(frozen=True)
+class Voter:
+    """One summed template per tilt, scaled so that an average face gets 1 and clutter 0."""
+
+    templates: Floats
+    """Shape (tilts, window rows, window columns, channels)."""
+    background: Floats
+    """The mean cell of arbitrary windows, which stands in for cells outside the photo."""
+
+    def peaks(self, pyramid: Pyramid, min_face: float, least: float) -> tuple[Points, Floats]:
+        """The frames and votes of the windows that beat `least` and their neighbours."""
+        found: list[Floats] = [np.empty((0, 5))]
+        for image, top, face_width in _bands(pyramid, min_face):
+            cells = hog(image.astype(np.float32), WINDOW.pixels_per_cell)
+            votes = _correlate(cells, self.background, self.templates, OVERHANG)
+            found.append(_local_peaks(votes, least, top, face_width))
+        rows, columns, tilts, widths, votes = np.concatenate(found).T
+        first = complex(WINDOW.columns / 2 - OVERHANG, WINDOW.rows / 2 - OVERHANG)
+        cell = widths * WINDOW.pixels_per_cell / WINDOW.pixels_per_face
+        centres = (columns + 1j * rows + first) * cell
+        return np.stack([centres, widths * np.exp(1j * tilts)], axis=1), votes
+
+
+def _bands(pyramid: Pyramid, min_face: float) -> Iterator[tuple[Bytes, int, float]]:
+    """The photo at each scale in overlapping bands, with each one's top cell and face width."""
+    cell = WINDOW.pixels_per_cell
+    face_width = float(min_face)
+    while True:
+        image = pyramid.scaled(WINDOW.pixels_per_face / face_width)
+        rows, columns = image.shape[0] // cell, image.shape[1] // cell
+        if rows < WINDOW.rows - 2 * OVERHANG or columns < WINDOW.columns - 2 * OVERHANG:
+            return
+        stride = max(BAND_PIXELS // (columns * cell**2), 4 * WINDOW.rows)
+        for top in range(0, max(rows - WINDOW.rows, 1), stride):
+            yield image[top * cell : (top + stride + WINDOW.rows) * cell], top, face_width
+        face_width *= SCALE_STEP
+
+
+@kernel
+def _correlate(cells: Floats, background: Floats, templates: Floats, overhang: int) -> Floats:
+    height, width, channels = cells.shape
+    _, window_rows, window_columns, _ = templates.shape
+    rows = height + 2 * overhang - window_rows + 1
+    columns = width + 2 * overhang - window_columns + 1
+    # With a column of cells contiguous, a whole window is one run of memory.
+    strip = np.empty((width + 2 * overhang, window_rows, channels), np.float32)
+    flat = np.ascontiguousarray(templates.transpose(0, 2, 1, 3)).reshape(3, -1)
+    left, upright, right = flat[0], flat[1], flat[2]
+    votes = np.empty((rows, columns, 3), np.float32)
+    for row in range(rows):
+        strip[:] = 0
+        for y in range(max(row - overhang, 0), min(row - overhang + window_rows, height)):
+            for x in range(width):
+                cell, slot = cells[y, x], strip[x + overhang, y - row + overhang]
+                for channel in range(channels):
+                    slot[channel] = cell[channel] - background[channel]
+        run = strip.ravel()
+        for column in range(columns):
+            window = run[column * window_rows * channels :]
+            a = b = c = np.float32(0)
+            for at in range(len(upright)):
+                a += window[at] * left[at]
+                b += window[at] * upright[at]
+                c += window[at] * right[at]
+            votes[row, column, 0], votes[row, column, 1], votes[row, column, 2] = a, b, c
+    return votes
+
+
+@kernel
+def _local_peaks(votes: Floats, least: float, top: int, face_width: float) -> Floats:
+    """Rows of (row, column, tilt, face width, vote)."""
+    rows, columns, _ = votes.shape
+    peaks, count = np.empty((rows * columns, 5)), 0
+    for row in range(rows):
+        for column in range(columns):
+            vote = max(votes[row, column, 0], votes[row, column, 1], votes[row, column, 2])
+            if vote <= least:
+                continue
+            if vote >= votes[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max():
+                peaks[count, 0], peaks[count, 1] = top + row, column
+                peaks[count, 2], peaks[count, 3] = TILTS[votes[row, column].argmax()], face_width
+                peaks[count, 4] = vote
+                count += 1
+    return peaks[:count]

@@ -1,0 +1,1 @@
+"""Photos through finder, encoder and memory: the public verbs."""
