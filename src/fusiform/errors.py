@@ -54,5 +54,13 @@ class ModelError(FusiformError):
     """A model file cannot be used."""
 
 
+class StoreError(FusiformError):
+    """A memory file cannot be used."""
+
+
+class RequestError(FusiformError):
+    """A memory cannot do what was asked, such as rename someone it does not know."""
+
+
 class DataError(FusiformError):
     """A training folder or a pair list cannot be used."""

@@ -36,8 +36,8 @@ class HierarchyEncoder:
         self.dimensions = model.identities.dimensions
         self.calibration = model.calibration
 
-    def find(self, scene: Scene) -> tuple[Points, Floats]:
-        return self.model.lower.finder.find(scene.pyramid, scene.min_face)
+    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
+        return self.model.lower.finder.find(scene.pyramid, scene.min_face, main_face=main_face)
 
     def signatures(self, scene: Scene, frames: Points) -> Floats:
         return self.model.signatures(scene.pyramid, frames)

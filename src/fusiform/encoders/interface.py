@@ -28,8 +28,8 @@ class Scene:
 class FaceFinder(Protocol):
     needs_colour: bool
 
-    def find(self, scene: Scene) -> tuple[Points, Floats]:
-        """Frames and scores, main face first."""
+    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
+        """Frames and scores, main face first. With `main_face`, only that one."""
 
 
 class Encoder(Protocol):

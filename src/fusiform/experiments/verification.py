@@ -127,8 +127,8 @@ def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Train
         scene = Scene.of(replace(photo, pixels=np.ascontiguousarray(pixels)))
         # With its face masked, a photo would only be a miss. The control asks what the
         # surroundings give away, so it is told where the face was.
-        frames, _ = perception.finder.find(Scene.of(photo) if variant == "masked" else scene)
-        return perception.encoder.signatures(scene, frames[:1])[0] if len(frames) else None
+        frames, _ = perception.finder.find(Scene.of(photo) if variant == "masked" else scene, True)
+        return perception.encoder.signatures(scene, frames)[0] if len(frames) else None
 
     photos = _photos(fold)
     signatures = dict(zip(photos, ordered_map(signature, photos, trainer.jobs), strict=True))

@@ -6,6 +6,21 @@ import numpy as np
 
 from fusiform.arrays import Floats, logistic
 
+RARE = 1e-3
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """The cosines to expect from an encoder, which a memory sets its thresholds by."""
+
+    same_median: float
+    stranger_median: float
+    stranger_spread: float
+    rare: float
+    """The cosine with a person's mean signature that one stranger in a thousand passes."""
+    tail: float
+    """The further rise in cosine that makes such strangers e times rarer."""
+
 
 @dataclass(frozen=True)
 class DifferenceSvm:
@@ -32,6 +47,7 @@ class Calibration:
     slope: float
     threshold: float
     """The score at which "same" and "different" are equally likely."""
+    likeness: Likeness
     svm: DifferenceSvm | None = None
 
     def probability(self, first: Floats, second: Floats) -> Floats:

@@ -1,18 +1,21 @@
 """Calibrating on people whom the signatures were not trained on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from fusiform.arrays import Bools, Floats, Ints
+from fusiform.arrays import Bools, Floats, Ints, unit
 from fusiform.errors import DataError
-from fusiform.hierarchy.calibration import Calibration, DifferenceSvm
+from fusiform.hierarchy.calibration import RARE, Calibration, DifferenceSvm, Likeness
 
 FEWEST_PEOPLE = 4
 PAIRS_PER_PERSON = 10
+GALLERY_PEOPLE = 1000
+GALLERY_PHOTOS = 5
+PROBES = 4000
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,7 @@ class HeldOut:
 
     def pairs(self, rng: np.random.Generator) -> tuple[Floats, Floats, Bools]:
         """As many pairs of one person as of two, with every person counting equally."""
-        photos = [np.flatnonzero(self.people == person) for person in np.unique(self.people)]
-        pairs = []
+        photos, pairs = self._by_person(), []
         for index, own in enumerate(photos):
             for _ in range(PAIRS_PER_PERSON if len(own) > 1 else 0):
                 other = photos[(index + rng.integers(1, len(photos))) % len(photos)]
@@ -34,6 +36,19 @@ class HeldOut:
         firsts, seconds = np.transpose(pairs)
         same = self.people[firsts] == self.people[seconds]
         return self.signatures[firsts], self.signatures[seconds], same
+
+    def stranger_cosines(self) -> Floats:
+        """Of single photos with other people's mean signatures, as a memory compares them."""
+        photos = sorted(self._by_person(), key=len, reverse=True)
+        # People with one photo are many, and would hide the wider tail of the means.
+        gallery = [own[:GALLERY_PHOTOS] for own in photos[:GALLERY_PEOPLE] if len(own) > 1]
+        means = unit(np.stack([self.signatures[own].sum(axis=0) for own in gallery]))
+        probes = np.concatenate([own[:GALLERY_PHOTOS] for own in photos])[:PROBES]
+        strangers = self.people[probes, None] != self.people[[own[0] for own in gallery]]
+        return (self.signatures[probes] @ means.T)[strangers]
+
+    def _by_person(self) -> list[Ints]:
+        return [np.flatnonzero(self.people == person) for person in np.unique(self.people)]
 
 
 def require_repeats(people: Ints, fewest: int = FEWEST_PEOPLE) -> None:
@@ -57,7 +72,9 @@ def fit_cosine(groups: Sequence[HeldOut], rng: np.random.Generator) -> Calibrati
     """Signatures are compared only within a group, as each may come from another model."""
     pairs = [group.pairs(rng) for group in groups]
     scores = np.hstack([np.vecdot(first, second) for first, second, _ in pairs])
-    return _fit_curve(scores, np.hstack([same for *_, same in pairs]))
+    same = np.hstack([same for *_, same in pairs])
+    strangers = np.hstack([group.stranger_cosines() for group in groups])
+    return Calibration(*_fit_curve(scores, same), _fit_likeness(scores[same], strangers))
 
 
 def fit_svm(group: HeldOut, rng: np.random.Generator) -> Calibration:
@@ -69,12 +86,28 @@ def fit_svm(group: HeldOut, rng: np.random.Generator) -> Calibration:
     machine = SVC(gamma=gamma).fit(differences, same)
     svm = DifferenceSvm(machine.support_vectors_.astype(np.float32), machine.dual_coef_[0], gamma)
     first, second, same = HeldOut(group.signatures[late], group.people[late]).pairs(rng)
-    return replace(_fit_curve(svm(first, second), same), svm=svm)
+    return Calibration(
+        *_fit_curve(svm(first, second), same), fit_cosine([group], rng).likeness, svm
+    )
 
 
-def _fit_curve(scores: Floats, same: Bools) -> Calibration:
+def _fit_likeness(same: Floats, strangers: Floats) -> Likeness:
+    median, rare, rarer = np.quantile(strangers, [0.5, 1 - RARE, 1 - RARE / 10]).tolist()
+    spread = float(strangers.std()) + 1e-6
+    # A small sample has no tail to measure, so the tail is never taken as lighter than usual.
+    return Likeness(
+        same_median=float(np.median(same)),
+        stranger_median=median,
+        stranger_spread=spread,
+        rare=max(rare, median + 3.2 * spread),
+        tail=max((rarer - rare) / float(np.log(10)), 0.3 * spread),
+    )
+
+
+def _fit_curve(scores: Floats, same: Bools) -> tuple[float, float]:
+    """The slope and the threshold."""
     spread = float(scores.std()) + 1e-9
     # A person's pairs are not independent. Counting them as few keeps small sets modest.
     curve = LogisticRegression(C=10 / PAIRS_PER_PERSON).fit(scores[:, None] / spread, same)
     slope = max(float(curve.coef_[0, 0]) / spread, 1e-6)
-    return Calibration(slope, -float(curve.intercept_[0]) / slope)
+    return slope, -float(curve.intercept_[0]) / slope

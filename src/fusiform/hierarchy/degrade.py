@@ -10,31 +10,78 @@ from fusiform.hierarchy.pyramid import Pyramid, around
 def degraded(
     grey: Bytes, frame: Points, rng: np.random.Generator, cut: float
 ) -> tuple[Pyramid, Points]:
-    """A random copy and the face's frame in it. `cut` is the chance that the edge cuts the face."""
+    """A random copy and the face's frame in it. `cut` is the chance that the edge cuts the face.
+
+    Generators in the same state act as the same camera in the same room.
+    """
     if rng.random() < cut:
         grey, frame = _cut(grey, frame, rng)
-    width = float(abs(frame[1]))
+    if rng.random() < 0.35:
+        grey, frame = _resized(grey, frame, min(rng.uniform(44, 90) / abs(frame[1]), 1))
     image = _relit(grey.astype(np.float32) / 255, frame, rng)
-    blurred = cv2.GaussianBlur(image, (0, 0), width * rng.uniform(0.004, 0.016))
+    if rng.random() < 0.2:
+        image = _against_backdrop(image, frame, rng)
+    if rng.random() < 0.2:
+        image = cv2.bilateralFilter(image, 5, rng.uniform(0.02, 0.15), 3).astype(np.float32)
+    blurred = cv2.GaussianBlur(image, (0, 0), abs(frame[1]) * rng.uniform(0.004, 0.016))
     # Negative weights sharpen.
     image += (blurred - image) * rng.choice([-1.5, -0.7, 0, 1])
-    if rng.random() < 0.4:
-        image += rng.uniform(0, 0.02) * rng.standard_normal(image.shape, np.float32)
-    return Pyramid(np.clip(image * 255 + 0.5, 0, 255).astype(np.uint8)), frame
+    quality, grain = int(rng.integers(20, 300)), rng.uniform(-0.03, 0.025)
+    if grain > 0:
+        image += grain * rng.standard_normal(image.shape, np.float32)
+    grey = np.clip(image * 255 + 0.5, 0, 255).astype(np.uint8)
+    if quality < 90:
+        jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+        grey = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE), np.uint8)
+    return Pyramid(grey), frame
 
 
 def reshaped(grey: Bytes, frame: Points, rng: np.random.Generator) -> tuple[Bytes, Points]:
     """Another face altogether: mirrored or not, narrower or wider, and nearer or further."""
-    width = abs(frame[1])
-    size = min(rng.uniform(36, 110) / width, 1)
-    stretch = np.exp(rng.normal(0, 0.05))
-    across, down = size * stretch * rng.choice([-1, 1]), size / stretch
-    shape = np.maximum(np.rint(np.multiply(grey.shape[::-1], [abs(across), down])), 2).astype(int)
-    resized = np.asarray(cv2.resize(grey, tuple(shape), interpolation=cv2.INTER_AREA), np.uint8)
-    centre = complex(frame[0].real * across, frame[0].imag * down)
-    if across > 0:
-        return resized, np.array([centre, size * frame[1]])
-    return resized[:, ::-1], np.array([centre + shape[0], size * frame[1].conj()])
+    if rng.random() < 0.5:
+        grey, frame = grey[:, ::-1], np.array([grey.shape[1] - frame[0].conj(), frame[1].conj()])
+    size = min(rng.uniform(36, 110) / abs(frame[1]), 1)
+    return _resized(grey, frame, size, stretch=np.exp(rng.normal(0, 0.05)))
+
+
+def obscured(grey: Bytes, frame: Points, rng: np.random.Generator) -> tuple[Bytes, Points]:
+    """The face roughly turned and nodded, and now and then partly covered."""
+    x, y = _face_coordinates(grey, frame)
+    # The outline moves and the middle stays, as the frame follows eyes, nose and mouth.
+    depth = 1 - np.exp(-(((x / 0.4) ** 2 + ((y - 0.08) / 0.6) ** 2) ** 1.5))
+    across, down = abs(frame[1]) * rng.normal(0, [0.08, 0.05])
+    columns = frame[0].real + abs(frame[1]) * x + across * depth
+    rows = frame[0].imag + abs(frame[1]) * y + down * depth
+    maps = columns.astype(np.float32), rows.astype(np.float32)
+    grey = np.asarray(
+        cv2.remap(grey, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT), np.uint8
+    )
+    if rng.random() < 0.35:
+        centre, radii = rng.uniform(-0.55, 0.55, 2), rng.uniform(0.1, 0.35, 2)
+        cover = np.hypot((x - centre[0]) / radii[0], (y - centre[1]) / radii[1]) < 1
+        grey = np.where(cover, np.roll(grey[::-1], grey.shape[1] // 2, axis=1), grey)
+    return grey, frame
+
+
+def _resized(grey: Bytes, frame: Points, size: float, stretch: float = 1) -> tuple[Bytes, Points]:
+    height, width = grey.shape
+    shape = max(round(width * size * stretch), 2), max(round(height * size / stretch), 2)
+    resized = np.asarray(cv2.resize(grey, shape, interpolation=cv2.INTER_AREA), np.uint8)
+    centre = complex(frame[0].real * shape[0] / width, frame[0].imag * shape[1] / height)
+    return resized, np.array([centre, size * frame[1]])
+
+
+def _face_coordinates(image: Floats | Bytes, frame: Points) -> tuple[Floats, Floats]:
+    """A row of x and a column of y, in face widths from the face's centre."""
+    y, x = np.ogrid[: image.shape[0], : image.shape[1]]
+    x, y = (x - frame[0].real) / abs(frame[1]), (y - frame[0].imag) / abs(frame[1])
+    return x.astype(np.float32), y.astype(np.float32)
+
+
+def _against_backdrop(image: Floats, frame: Points, rng: np.random.Generator) -> Floats:
+    x, y = _face_coordinates(image, frame)
+    outside = np.clip(12 * (np.hypot(x / rng.uniform(0.46, 0.6), y / 0.8) - 1), 0, 1)
+    return image + outside * (rng.random() ** 2 - image)
 
 
 def _cut(grey: Bytes, frame: Points, rng: np.random.Generator) -> tuple[Bytes, Points]:
@@ -46,10 +93,7 @@ def _cut(grey: Bytes, frame: Points, rng: np.random.Generator) -> tuple[Bytes, P
 
 def _relit(image: Floats, frame: Points, rng: np.random.Generator) -> Floats:
     """Shade one side of the face, and change the exposure and the tone curve."""
-    width = abs(frame[1])
-    x = (np.arange(image.shape[1]) - frame[0].real) / width
-    y = (np.arange(image.shape[0]) - frame[0].imag) / width
+    x, y = _face_coordinates(image, frame)
     across = np.exp(rng.normal(0, 0.3) * np.tanh((x - rng.normal(0, 0.1)) * rng.uniform(2, 10)))
     down = np.exp(rng.normal(0, 0.15) * np.tanh(2 * y)) * rng.uniform(0.55, 1.0)
-    light = np.outer(down.astype(np.float32), across.astype(np.float32))
-    return cv2.pow(image, float(np.exp(rng.normal(0, 0.2)))) * light
+    return cv2.pow(image, float(np.exp(rng.normal(0, 0.2)))) * across * down

@@ -21,9 +21,9 @@ from sklearn.neural_network import MLPClassifier
 from fusiform.arrays import Bytes, Floats, Ints, Points
 from fusiform.hierarchy import frames as geometry
 from fusiform.hierarchy import hog, sketch, vote
-from fusiform.hierarchy.degrade import degraded, reshaped
+from fusiform.hierarchy.degrade import degraded, obscured, reshaped
 from fusiform.hierarchy.finder import GLANCE, LEAST_VOTE, Finder, Judge, glance, prominence, refine
-from fusiform.hierarchy.linear import Linear
+from fusiform.hierarchy.linear import CompactLinear, Linear
 from fusiform.hierarchy.pyramid import Pyramid, around
 from fusiform.hierarchy.subspace import ridge
 from fusiform.hierarchy.vote import Voter
@@ -34,7 +34,7 @@ _Result = TypeVar("_Result")
 
 SMALLEST_SHARE = 0.12
 """The first votes look for faces at least this share of the photo's shorter side."""
-JUDGE_COPIES = 12_000
+JUDGE_COPIES = 20_000
 CLUTTER_PICTURES = 6000
 MOST_REPEATS = 20
 """A small collection trains sooner: no stage takes more copies of one photo than this."""
@@ -51,12 +51,16 @@ class Lesson:
     """The chance that the photo's edge cuts the copy."""
     window: Window = GLANCE
     glances: int = 4
+    obscure: float = 0
+    """The chance that the copy is turned or covered."""
 
     def examples(
         self, grey: Bytes, frame: Points, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
         """The glances, and the moves that would centre them."""
         grey, frame = reshaped(*around(grey, frame, -1.1 - 1.2j, 1.1 + 1.2j), rng)
+        if rng.random() < self.obscure:
+            grey, frame = obscured(grey, frame, rng)
         pyramid, frame = degraded(grey, frame, rng, self.cut)
         moves = self.spread * rng.normal(0, [1, 1, 1.7, 2.1], (self.glances, 4))
         starts = geometry.moved(frame, moves)
@@ -68,8 +72,8 @@ class Lesson:
 _INNER_FACE = Window(rows=10, columns=8, pixels_per_cell=4, pixels_per_face=44)
 CONGEALING = (Lesson(0.08, cut=0), *[Lesson(0.04, cut=0, window=_INNER_FACE)] * 6)
 STEPS = (Lesson(0.08, cut=0.3), Lesson(0.04, cut=0.3), Lesson(0.02, cut=0.3))
-FACE_LESSON = Lesson(0.026, cut=0.3, glances=3)
-CLUTTER_LESSON = Lesson(0.02, cut=0.8, glances=2)
+FACE_LESSON = Lesson(0.03, cut=0.3, glances=2, obscure=0.5)
+CLUTTER_LESSON = Lesson(0.02, cut=0.8, glances=2, obscure=0.5)
 
 
 class FinderTrainer:
@@ -145,7 +149,7 @@ class FinderTrainer:
         def best(index: int, _: object) -> tuple[Points, float]:
             pyramid = self.pyramids[index]
             smallest = max(SMALLEST_SHARE * min(pyramid.width, pyramid.height), 32)
-            peaks, votes = voter.peaks(pyramid, smallest, -np.inf)
+            peaks, votes = voter.peaks(pyramid, vote.face_widths(pyramid, smallest), -np.inf)
             chosen = prominence(peaks, votes**3, pyramid.width, pyramid.height).argmax()
             return peaks[chosen], votes[chosen]
 
@@ -201,7 +205,7 @@ class FinderTrainer:
         grey = np.ascontiguousarray(np.rot90(grey, int(quarter_turns)))
         pyramid = Pyramid(grey)
         smallest = max(min(grey.shape) * rng.uniform(0.06, 0.13), 14)
-        peaks, votes = voter.peaks(pyramid, smallest, LEAST_VOTE)
+        peaks, votes = voter.peaks(pyramid, vote.face_widths(pyramid, smallest), 0.8 * LEAST_VOTE)
         peaks = refine(pyramid, peaks[np.argsort(-votes)[:16]], steps[: rng.choice([1, 3, 3])])
         if is_upright_photo:
             # Bystanders are unlabelled, so only a part of the known face is surely no face.
@@ -231,7 +235,10 @@ class FinderTrainer:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             network.fit(features, np.arange(len(features)) < sum(map(len, faces)))
         (templates, readout), (offsets, bias) = network.coefs_, network.intercepts_
-        return Judge(Linear(templates, offsets - mean @ templates), Linear(readout, bias))
+        return Judge(
+            CompactLinear.rounded(Linear(templates, offsets - mean @ templates), mean),
+            Linear(readout, bias),
+        )
 
 
 def _mottle(rng: np.random.Generator) -> Bytes:

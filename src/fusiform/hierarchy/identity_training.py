@@ -15,8 +15,10 @@ from fusiform.hierarchy.subspace import whitening
 DIMENSIONS = 512
 SHRINKAGE = 0.2
 """Added to the within-person scatter, as a multiple of its mean variance."""
-COPY_WEIGHT = 0.6
+COPY_WEIGHT = 0.5
 """How much the change to a degraded copy counts, beside the change to another photo."""
+CAMERA_WEIGHT = 5.0
+"""The same for the change that one camera makes to everyone, which makes strangers look alike."""
 UNUSUAL_SHARE = 0.05
 POOLED_DIMENSIONS = 300
 POOLED_PHOTOS = 4
@@ -28,12 +30,16 @@ class Examples:
 
     responses: Floats
     people: Ints
-    copies: Floats | None
+    copies: Floats | None = None
     """The responses to a degraded copy of each face."""
+    cameras: Ints | None = None
+    """Copies with the same number were degraded in the same way."""
 
     def only(self, chosen: Bools) -> "Examples":
-        copies = None if self.copies is None else self.copies[chosen]
-        return Examples(self.responses[chosen], self.people[chosen], copies)
+        if self.copies is None or self.cameras is None:
+            return Examples(self.responses[chosen], self.people[chosen])
+        columns = self.copies[chosen], self.cameras[chosen]
+        return Examples(self.responses[chosen], self.people[chosen], *columns)
 
 
 def fit_identities(examples: Examples, settings: Settings) -> Discriminant | PersonPooling:
@@ -64,17 +70,17 @@ def _fit_discriminant(examples: Examples, rng: np.random.Generator) -> Discrimin
     """Regularised LDA on half-whitened principal components."""
     reduce = whitening(examples.responses, DIMENSIONS, 0.5, rng)
     points = unit(reduce(examples.responses)).astype(np.float64)
-    _, firsts, people, counts = np.unique(
-        examples.people, return_index=True, return_inverse=True, return_counts=True
-    )
-    averaging = sparse.csr_array((1 / counts[people], (people, np.arange(len(people)))))
-    deviations = points - (averaging @ points)[people]
-    within = deviations.T @ deviations / max(len(people) - len(counts), 1)
+    firsts = np.unique(examples.people, return_index=True)[1]
+    deviations = points - _group_means(points, examples.people)
+    within = deviations.T @ deviations / max(len(points) - len(firsts), 1)
     total = points.T @ points / len(points)
     nuisance = (SHRINKAGE * np.trace(within) / len(within) + 1e-6) * np.eye(len(within))
-    if examples.copies is not None:
+    if examples.copies is not None and examples.cameras is not None:
         changes = unit(reduce(examples.copies)) - points
-        nuisance += COPY_WEIGHT * changes.T @ changes / len(changes)
+        shared = _group_means(changes, examples.cameras)
+        nuisance += (COPY_WEIGHT * changes.T @ changes + CAMERA_WEIGHT * shared.T @ shared) / len(
+            points
+        )
     ratios, axes = linalg.eigh(total + nuisance, within + nuisance)
     ratios, axes = ratios[::-1], axes[:, ::-1].astype(np.float32)
 
@@ -86,3 +92,9 @@ def _fit_discriminant(examples: Examples, rng: np.random.Generator) -> Discrimin
     exact = Linear(reduce.weights @ axes, reduce.offsets @ axes)
     projection = CompactLinear.rounded(exact, examples.responses.mean(axis=0))
     return Discriminant(projection, gains, crowd.astype(np.float32))
+
+
+def _group_means(rows: Floats, groups: Ints) -> Floats:
+    """For each row, the mean of its group."""
+    averaging = sparse.csr_array((1 / np.bincount(groups)[groups], (groups, np.arange(len(rows)))))
+    return (averaging @ rows)[groups]

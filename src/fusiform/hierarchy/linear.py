@@ -37,7 +37,7 @@ class CompactLinear:
 
     def __call__(self, features: Floats) -> Floats:
         # Widening the weights for BLAS pays off only over many rows.
-        if len(features) > 64:
+        if len(features) > 256:
             products = features @ self.steps.T.astype(np.float32)
         else:
             products = _products(np.ascontiguousarray(features, np.float32), self.steps)
@@ -46,12 +46,23 @@ class CompactLinear:
 
 @kernel
 def _products(features: Floats, steps: Ints) -> Floats:
+    """`features @ steps.T` in 16-bit integers, which a processor multiplies twice as fast."""
+    rounded, scales = np.empty(features.shape, np.int16), np.empty(len(features), np.float32)
+    for row in range(len(features)):
+        inputs, total, energy = features[row], np.float32(1e-20), np.float32(1e-30)
+        for at in range(len(inputs)):
+            total += abs(inputs[at])
+            energy += inputs[at] * inputs[at]
+        # As fine as it can be with no input past 2**15 and no sum past 2**31.
+        scale = scales[row] = np.float32(min(32_000 / np.sqrt(energy), 2**30 / (127 * total)))
+        for at in range(len(inputs)):
+            rounded[row, at] = np.int32(np.rint(inputs[at] * scale))
     products = np.empty((len(features), len(steps)), np.float32)
     for output in range(len(steps)):
         weights = steps[output]
         for row in range(len(features)):
-            inputs, total = features[row], np.float32(0)
+            levels, product = rounded[row], np.int32(0)
             for at in range(len(weights)):
-                total += inputs[at] * np.float32(weights[at])
-            products[row, output] = total
+                product = np.int32(product + np.int32(levels[at]) * np.int32(weights[at]))
+            products[row, output] = product / scales[row]
     return products

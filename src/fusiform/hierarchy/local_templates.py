@@ -60,8 +60,10 @@ class LocalTemplates:
 
     def respond(self, pyramid: Pyramid, frame: Points) -> Floats:
         points = describe(self.appearance, *patches(self.window, pyramid, frame))
-        matches = points @ self.prototypes.T
-        return unit(_pool(points, matches, self.prototypes, self.softness).ravel())
+        # Minus the squared distance, but for a term that is the same for every prototype.
+        closeness = points @ (2 / self.softness * self.prototypes.T)
+        closeness -= np.vecdot(self.prototypes, self.prototypes) / self.softness
+        return unit(_pool(points, closeness, closeness.max(axis=1), self.prototypes).ravel())
 
 
 @kernel
@@ -94,36 +96,25 @@ def _gather(cells: Floats, seen: Floats, centres: Points) -> tuple[Floats, Float
 
 
 @kernel
-def _pool(points: Floats, matches: Floats, prototypes: Floats, softness: float) -> Floats:
+def _pool(points: Floats, closeness: Floats, closest: Floats, prototypes: Floats) -> Floats:
     count, size = prototypes.shape
-    lengths = np.zeros(count, np.float32)
-    for index in range(count):
-        for at in range(size):
-            lengths[index] += prototypes[index, at] ** 2
     residuals = np.zeros((count, size), np.float32)
-    near, weights = np.empty(count, np.uint32), np.empty(count, np.float32)
-    sharpness = np.float32(1 / softness)
+    near, weights = np.empty(count + 1, np.uint32), np.empty(count, np.float32)
     for row in range(len(points)):
-        point, match = points[row], matches[row]
-        # Keep all within reach of the best so far; a later best thins them out below.
-        best, found = np.float32(-1e30), 0
+        point, pulls = points[row], closeness[row]
+        least, found = closest[row] - np.float32(FAINTEST_WEIGHT), np.uint64(0)
         for index in range(count):
-            closeness = (np.float32(2) * match[index] - lengths[index]) * sharpness
-            if closeness > best - np.float32(FAINTEST_WEIGHT):
-                best = max(best, closeness)
-                near[found], weights[found] = index, closeness
-                found += 1
+            near[found] = index
+            found += np.uint64(pulls[index] > least)
         total = np.float32(0)
         for slot in range(found):
-            faint = weights[slot] <= best - np.float32(FAINTEST_WEIGHT)
-            weights[slot] = 0 if faint else np.exp(weights[slot] - best)
+            weights[slot] = np.exp(pulls[near[slot]] - closest[row])
             total += weights[slot]
         for slot in range(found):
-            if weights[slot] > 0:
-                weight = weights[slot] / total
-                residual, prototype = residuals[near[slot]], prototypes[near[slot]]
-                for at in range(size):
-                    residual[at] += weight * (point[at] - prototype[at])
+            weight = weights[slot] / total
+            residual, prototype = residuals[near[slot]], prototypes[near[slot]]
+            for at in range(size):
+                residual[at] += weight * (point[at] - prototype[at])
     # The root and the normalisation stop a few repeated textures from drowning the rest.
     for index in range(count):
         residual, energy = residuals[index], np.float32(0)

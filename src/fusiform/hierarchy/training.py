@@ -30,6 +30,7 @@ LABELLED_PHOTOS = 12_000
 """Layer 3 learns from this many at most, which bounds time and memory."""
 FINDER_SIDE = 500
 CALIBRATION_FOLDS = 4
+COPIES_PER_CAMERA = 40
 FRAME_NOISE = (0.015, 0.015, 0.03, 0.03)
 
 
@@ -82,6 +83,8 @@ class Trainer:
         with_copies = self.settings.identities == "learned"
         log.info("Reading %d faces", len(chosen))
 
+        cameras = np.arange(len(photos)) % max(len(chosen) // COPIES_PER_CAMERA, 8)
+
         def respond(index: int) -> list[Floats]:
             face = self._main_face(lower.finder, photos[index])
             if face is None:
@@ -89,19 +92,19 @@ class Trainer:
             grey, frame = face
             responses = [lower.respond(Pyramid(grey), frame)]
             if with_copies:
-                rng = np.random.default_rng([self.settings.seed, index])
-                pyramid, frame = degraded(grey, frame, rng, cut=0.4)
-                responses += [
-                    lower.respond(pyramid, frames.moved(frame, rng.normal(0, FRAME_NOISE)))
-                ]
+                camera = np.random.default_rng([self.settings.seed, 0, cameras[index]])
+                pyramid, frame = degraded(grey, frame, camera, cut=0.4)
+                slip = np.random.default_rng([self.settings.seed, 1, index]).normal(0, FRAME_NOISE)
+                responses.append(lower.respond(pyramid, frames.moved(frame, slip)))
             return responses
 
         rows = list(ordered_map(respond, chosen, self.jobs))
-        people = people[chosen][[bool(row) for row in rows]]
-        calibrating.require_repeats(people)
-        responses = np.stack([row[0] for row in rows if row])
-        copies = np.stack([row[1] for row in rows if row]) if with_copies else None
-        return Examples(responses, people, copies)
+        chosen = chosen[[bool(row) for row in rows]]
+        calibrating.require_repeats(people[chosen])
+        responses, *copies = map(np.stack, zip(*filter(None, rows), strict=True))
+        if not with_copies:
+            return Examples(responses, people[chosen])
+        return Examples(responses, people[chosen], copies[0], cameras[chosen])
 
     def upper_layers(self, lower: LowerLayers, examples: Examples) -> Model:
         log.info("Learning identities and calibrating")
@@ -140,7 +143,7 @@ class Trainer:
         try:
             photo = read(source)
             pyramid = Pyramid(photo.grey)
-            found, _ = finder.find(pyramid, photo.min_face / photo.reduction)
+            found, _ = finder.find(pyramid, photo.min_face / photo.reduction, main_face=True)
             if not len(found):
                 raise NoFaceError(name_of(source))
         except PhotoError as error:

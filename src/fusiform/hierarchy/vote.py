@@ -5,7 +5,8 @@ first turns all their votes into one dot product. Whitening that sum by the cova
 windows stops clutter from collecting votes.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,33 +34,38 @@ class Voter:
     background: Floats
     """The mean cell of arbitrary windows, which stands in for cells outside the photo."""
 
-    def peaks(self, pyramid: Pyramid, min_face: float, least: float) -> tuple[Points, Floats]:
+    def peaks(
+        self, pyramid: Pyramid, widths: Sequence[float], least: float
+    ) -> tuple[Points, Floats]:
         """The frames and votes of the windows that beat `least` and their neighbours."""
         found: list[Floats] = [np.empty((0, 5))]
-        for image, top, face_width in _bands(pyramid, min_face):
-            cells = hog(image.astype(np.float32), WINDOW.pixels_per_cell)
-            votes = _correlate(cells, self.background, self.templates, OVERHANG)
-            found.append(_local_peaks(votes, least, top, face_width))
-        rows, columns, tilts, widths, votes = np.concatenate(found).T
+        for face_width in widths:
+            for top, band in _bands(pyramid.scaled(WINDOW.pixels_per_face / face_width)):
+                cells = hog(band.astype(np.float32), WINDOW.pixels_per_cell)
+                votes = _correlate(cells, self.background, self.templates, OVERHANG)
+                found.append(_local_peaks(votes, least, top, face_width))
+        rows, columns, tilts, sizes, votes = np.concatenate(found).T
         first = complex(WINDOW.columns / 2 - OVERHANG, WINDOW.rows / 2 - OVERHANG)
-        cell = widths * WINDOW.pixels_per_cell / WINDOW.pixels_per_face
+        cell = sizes * WINDOW.pixels_per_cell / WINDOW.pixels_per_face
         centres = (columns + 1j * rows + first) * cell
-        return np.stack([centres, widths * np.exp(1j * tilts)], axis=1), votes
+        return np.stack([centres, sizes * np.exp(1j * tilts)], axis=1), votes
 
 
-def _bands(pyramid: Pyramid, min_face: float) -> Iterator[tuple[Bytes, int, float]]:
-    """The photo at each scale in overlapping bands, with each one's top cell and face width."""
+def face_widths(pyramid: Pyramid, min_face: float) -> list[float]:
+    """The scales to search, from `min_face` up to a face that overhangs the photo all round."""
+    cells_per_face = WINDOW.pixels_per_face / WINDOW.pixels_per_cell
+    fewest_rows, fewest_columns = WINDOW.rows - 2 * OVERHANG, WINDOW.columns - 2 * OVERHANG
+    widest = cells_per_face * min(pyramid.height / fewest_rows, pyramid.width / fewest_columns)
+    count = math.floor(math.log(widest / min_face, SCALE_STEP)) + 1
+    return [min_face * SCALE_STEP**level for level in range(count)]
+
+
+def _bands(image: Bytes) -> Iterator[tuple[int, Bytes]]:
+    """Overlapping bands, with the cell at which each starts."""
     cell = WINDOW.pixels_per_cell
-    face_width = float(min_face)
-    while True:
-        image = pyramid.scaled(WINDOW.pixels_per_face / face_width)
-        rows, columns = image.shape[0] // cell, image.shape[1] // cell
-        if rows < WINDOW.rows - 2 * OVERHANG or columns < WINDOW.columns - 2 * OVERHANG:
-            return
-        stride = max(BAND_PIXELS // (columns * cell**2), 4 * WINDOW.rows)
-        for top in range(0, max(rows - WINDOW.rows, 1), stride):
-            yield image[top * cell : (top + stride + WINDOW.rows) * cell], top, face_width
-        face_width *= SCALE_STEP
+    stride = max(BAND_PIXELS // (image.shape[1] * cell), 4 * WINDOW.rows)
+    for top in range(0, max(len(image) // cell - WINDOW.rows, 1), stride):
+        yield top, image[top * cell : (top + stride + WINDOW.rows) * cell]
 
 
 @kernel

@@ -16,8 +16,9 @@ from fusiform.parallel import ordered_map
 from fusiform.photos import Photo, Source, read
 from fusiform.results import Encoding, Face, Faces, Verdict, Verification
 
-CERTAINTY = 0.95
-"""`verify` commits when one answer is at least this probable."""
+SAME_FROM = 0.99
+DIFFERENT_UP_TO = 0.1
+"""`verify` asks more of "same": a shared camera lifts strangers' scores, and a merge costs more."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,7 @@ class Perception:
     def faces(
         self, scene: Scene, signatures: bool = True, main_face: bool = False
     ) -> tuple[Face, ...]:
-        frames, scores = self.finder.find(scene)
-        frames = frames[:1] if main_face else frames
+        frames, scores = self.finder.find(scene, main_face)
         encoded = self.encoder.signatures(scene, frames) if signatures else [None] * len(frames)
         tilts = np.degrees(np.angle(frames[:, 1])).tolist()
         return tuple(map(Face, _boxes(frames, scene.photo), scores.tolist(), tilts, encoded))
@@ -81,9 +81,9 @@ class Perception:
 
 
 def verdict_for(probability: float) -> Verdict:
-    if probability >= CERTAINTY:
+    if probability >= SAME_FROM:
         return "same"
-    return "different" if probability <= 1 - CERTAINTY else "unsure"
+    return "different" if probability <= DIFFERENT_UP_TO else "unsure"
 
 
 def _boxes(frames: Points, photo: Photo) -> list[tuple[int, int, int, int]]:

@@ -1,0 +1,67 @@
+"""Whole processes, timed in turn against YuNet + SFace in one run. Run nothing else meanwhile."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import peer
+from common import data_folder, lfw_people
+
+FUSIFORM = str(Path(sys.executable).with_name("fusiform"))
+
+
+def run(*command):
+    """Seconds and peak megabytes."""
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(list(map(str, command)), **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(map(str, command[:8]))}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--photos", type=int, default=2000)
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    everything = [photo for own in lfw_people().values() for photo in own]
+    photos = np.random.default_rng(0).choice(everything, arguments.photos, replace=False)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        peer.prepare(data_folder() / "models", scratch)
+        out = f"{scratch}/out.npz"
+        theirs = [sys.executable, peer.__file__, scratch, out]
+        jobs = {
+            "peer, main face": [*theirs, "--main-face"],
+            "peer, all faces": theirs,
+            "encode, main face": [FUSIFORM, "encode", "--out", out, "--main-face"],
+            "encode, all faces": [FUSIFORM, "encode", "--out", out],
+        }
+        for command in jobs.values():
+            run(*command, *photos[:20])  # Fills the caches of compiled code.
+        rounds = [
+            {name: run(*command, *photos) for name, command in jobs.items()}
+            for _ in range(arguments.rounds)
+        ]
+    seconds = {name: statistics.median(times[name][0] for times in rounds) for name in jobs}
+    for name in jobs:
+        ratio = seconds["peer, " + name.split(", ")[-1]] / seconds[name]
+        memory = max(times[name][1] for times in rounds)
+        print(
+            f"{name:34} {len(photos) / seconds[name]:5.0f} photos/s {ratio:5.2f}x {memory:5.0f} MB"
+        )
+    for command in (["verify", *photos[:2]], ["--help"]):
+        median = statistics.median(run(FUSIFORM, *command)[0] for _ in range(7))
+        print(f"{command[0]:34} {median:5.2f} s")
+
+
+if __name__ == "__main__":
+    main()

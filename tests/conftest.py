@@ -1,0 +1,53 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from people import write_folders
+
+import fusiform
+from fusiform import cli
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "FUSIFORM_DATA" not in os.environ:
+        pytest.skip("FUSIFORM_DATA is not set")
+    return Path(os.environ["FUSIFORM_DATA"])
+
+
+@pytest.fixture(scope="session")
+def people_folder(tmp_path_factory):
+    return write_folders(tmp_path_factory.mktemp("people"), range(16), shots=4)
+
+
+@pytest.fixture(scope="session")
+def own_model(people_folder, tmp_path_factory):
+    return fusiform.train(people_folder, tmp_path_factory.mktemp("model") / "own.safetensors").model
+
+
+class Run:
+    def __init__(self, status, out, err):
+        self.status, self.out, self.err = status, out, err
+
+    @property
+    def records(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def run(capfd, monkeypatch, tmp_path):
+    """Run the command line in this process, from a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["fusiform", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return Run(stop.value.code, *capfd.readouterr())
+
+    return run

@@ -1,0 +1,85 @@
+"""Layer 2, and its approximations against the exact computation."""
+
+import numpy as np
+import pytest
+from people import photo_of
+
+import fusiform
+from fusiform.arrays import unit
+from fusiform.hierarchy import local_templates
+from fusiform.hierarchy.collisions import HashTables, hash_codes
+from fusiform.hierarchy.pyramid import Pyramid
+from fusiform.hierarchy.template_training import fit_templates
+from fusiform.photos import read
+
+
+@pytest.fixture(scope="module")
+def faces():
+    finder = fusiform.load_encoder().model.lower.finder
+    pyramids = [Pyramid(read(photo_of(person)).grey) for person in range(21)]
+    return [(pyramid, finder.strongest(pyramid, 48)) for pyramid in pyramids]
+
+
+def bank(faces, **changes):
+    exact = {"features": ("hog",), "whiten": False, "components": None, "consensus": None}
+    return fit_templates(faces[1:], fusiform.Settings.paper(**exact | changes))[0]
+
+
+@pytest.mark.parametrize(("feature", "size"), [("hog", 4030), ("lbp", 7540)])
+def test_exact_layer_is_the_best_cosine_over_windows_and_rotations(faces, feature, size):
+    exact = bank(faces, features=(feature,))
+    assert exact.templates.shape == (20, 5, size)
+    windows = unit(np.vstack(list(exact.windows(faces[0][0], None))))
+    expected = [(windows @ rotations.T).max() for rotations in exact.templates]
+    np.testing.assert_allclose(exact.respond(faces[0][0], None), expected, atol=1e-5)
+
+
+def test_pca_converges_to_the_exact_layer(faces):
+    exact = bank(faces).respond(faces[0][0], None)
+    errors = [
+        abs(bank(faces, components=k).respond(faces[0][0], None) - exact).max()
+        for k in (2, 30, 100)
+    ]
+    assert errors[0] > errors[1] > errors[2]
+    assert errors[2] < 1e-4
+
+
+def test_consensus_converges_to_the_exact_layer_and_beats_chance(faces):
+    exact = bank(faces).respond(faces[0][0], None)
+    kept = [
+        np.isclose(bank(faces, consensus=n, hash_bits=12).respond(faces[0][0], None), exact).mean()
+        for n in (50, 10**6)
+    ]
+    assert kept[0] > 0.5  # By chance, 50 of some 3,600 windows would hold the best for 1.4%.
+    assert kept[1] == 1
+
+
+def test_votes_count_collisions():
+    rng = np.random.default_rng(0)
+    templates, windows = rng.random((2, 30, 12), np.float32)
+    tables = HashTables.of(templates, tables=3, bits=4, rng=rng)
+    stored, asked = (rows[:, tables.probes].argmax(axis=-1) for rows in (templates, windows))
+    expected = (asked[:, None] == stored[None]).all(axis=-1).sum(axis=(1, 2))
+    assert tables.votes(windows).tolist() == expected.tolist()
+    assert (hash_codes(windows**3, tables.probes) == hash_codes(windows, tables.probes)).all()
+
+
+def test_local_pooling_matches_its_definition(faces):
+    (local,) = fusiform.load_encoder().model.lower.templates
+    points = local_templates.describe(
+        local.appearance, *local_templates.patches(local.window, *faces[0])
+    )
+    offsets = points[:, None].astype(float) - local.prototypes
+    closeness = -(offsets**2).sum(axis=2) / local.softness
+    closeness -= closeness.max(axis=1, keepdims=True)
+    weights = np.exp(closeness) * (closeness > -local_templates.FAINTEST_WEIGHT)
+    sums = np.einsum("pk,pkd->kd", weights / weights.sum(axis=1, keepdims=True), offsets)
+    roots = np.sign(sums) * np.sqrt(abs(sums))
+    expected = roots / (np.linalg.norm(roots, axis=1, keepdims=True) + 0.1)
+    assert local.respond(*faces[0]) @ unit(expected.ravel()) > 0.9999
+
+
+def test_a_face_and_its_mirror_image_respond_alike(faces):
+    lower, (pyramid, (centre, axis)) = fusiform.load_encoder().model.lower, faces[0]
+    mirror = Pyramid(pyramid.octaves[0][:, ::-1]), np.array([250 - centre.conj(), axis.conj()])
+    assert lower.respond(*faces[0]) @ lower.respond(*mirror) > 0.999

@@ -1,0 +1,36 @@
+"""Guards against regressions on real data. The bundled model has seen LFW: these are no scores."""
+
+import numpy as np
+from people import centre
+
+import fusiform
+from fusiform.experiments.pairs import read_pairs
+from fusiform.folders import people_in
+
+
+def test_central_faces_are_listed_first(data):
+    photos = sorted((data / "lfw").glob("*/*_0002.jpg"))[:300]
+    seen = [fusiform.find_faces(photo) for photo in photos]
+    assert (
+        np.mean([bool(faces) and np.hypot(*centre(faces[0]) - 126) < 30 for faces in seen]) >= 0.98
+    )
+
+
+def test_stopping_early_gives_the_same_main_face(data):
+    photos = sorted((data / "lfw").glob("*/*_0003.jpg"))[:300]
+    firsts = [list(faces[0].box) for faces in map(fusiform.find_faces, photos) if faces]
+    assert fusiform.encode(photos, main_face=True).boxes.tolist() == firsts
+
+
+def test_scenes_hold_few_false_faces(data):
+    assert len(fusiform.encode(data / "scenes").boxes) <= 92 // 20
+
+
+def test_all_three_verdicts_occur_and_committed_ones_are_right(data):
+    folds = read_pairs(data / "lfw-protocol" / "pairs.txt", people_in(data / "lfw"))
+    assert [len(fold) for fold in folds] == [600] * 10
+    outcomes = [
+        (fusiform.verify(pair.first, pair.second).verdict, pair.same) for pair in folds[0][::6]
+    ]
+    assert {verdict for verdict, _ in outcomes} == {"same", "different", "unsure"}
+    assert outcomes.count(("same", False)) + outcomes.count(("different", True)) <= 2
