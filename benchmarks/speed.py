@@ -37,20 +37,30 @@ def main():
 
     with tempfile.TemporaryDirectory() as scratch:
         peer.prepare(data_folder() / "models", scratch)
-        out = f"{scratch}/out.npz"
+        out, memory = f"{scratch}/out.npz", Path(scratch, "memory.db")
         theirs = [sys.executable, peer.__file__, scratch, out]
         jobs = {
             "peer, main face": [*theirs, "--main-face"],
             "peer, all faces": theirs,
             "encode, main face": [FUSIFORM, "encode", "--out", out, "--main-face"],
             "encode, all faces": [FUSIFORM, "encode", "--out", out],
+            "scan, all faces": [FUSIFORM, "scan", "--memory", memory],
+            "sface encode, main face": [
+                FUSIFORM,
+                "encode",
+                "--out",
+                out,
+                "--main-face",
+                "--encoder",
+                "sface",
+            ],
         }
         for command in jobs.values():
             run(*command, *photos[:20])  # Fills the caches of compiled code.
-        rounds = [
-            {name: run(*command, *photos) for name, command in jobs.items()}
-            for _ in range(arguments.rounds)
-        ]
+        rounds = []
+        for _ in range(arguments.rounds):
+            memory.unlink()
+            rounds.append({name: run(*command, *photos) for name, command in jobs.items()})
     seconds = {name: statistics.median(times[name][0] for times in rounds) for name in jobs}
     for name in jobs:
         ratio = seconds["peer, " + name.split(", ")[-1]] / seconds[name]

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from fusiform.errors import PhotoError as PhotoError
     from fusiform.experiments.verification import evaluate as evaluate
     from fusiform.hierarchy.settings import Settings as Settings
+    from fusiform.pipeline.calibrating import calibrate as calibrate
+    from fusiform.pipeline.memory import Memory as Memory
     from fusiform.pipeline.perception import encode as encode
     from fusiform.pipeline.perception import find_faces as find_faces
     from fusiform.pipeline.perception import verify as verify
@@ -20,9 +22,11 @@ if TYPE_CHECKING:
 _MODULES = {
     "FusiformError": "errors",
     "Hierarchy": "pipeline.training",
+    "Memory": "pipeline.memory",
     "NoFaceError": "errors",
     "PhotoError": "errors",
     "Settings": "hierarchy.settings",
+    "calibrate": "pipeline.calibrating",
     "encode": "pipeline.perception",
     "evaluate": "experiments.verification",
     "find_faces": "pipeline.perception",

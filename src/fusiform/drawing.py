@@ -18,12 +18,13 @@ def marked(source: Source, marks: Sequence[tuple[tuple[int, int, int, int], str]
     """The upright photo at full size, with a captioned box per mark. The first stands out."""
     picture = Image.fromarray(read(source, colour=True, min_face=SMALLEST_MIN_FACE).pixels)
     pen = ImageDraw.Draw(picture)
-    line = max(max(picture.size) // 400, 2)
-    font = ImageFont.load_default(6 * line)
+    line = max(max(picture.size) // 200, 2)
+    font_size = max(4 * line, 12)
+    font = ImageFont.load_default(font_size)
     for index, ((x, y, width, height), caption) in enumerate(marks):
         colour = OTHER_COLOUR if index else MAIN_COLOUR
         pen.rectangle((x, y, x + width - 1, y + height - 1), outline=colour, width=line)
-        corner = (x + line, max(y - 7 * line, 0))
+        corner = (x + line, max(y - font_size - line, 0))
         left, top, right, bottom = pen.textbbox(corner, caption, font)
         pen.rectangle((left - line, top - line, right + line, bottom + line), fill=colour)
         pen.text(corner, caption, "black", font)
@@ -31,7 +32,7 @@ def marked(source: Source, marks: Sequence[tuple[tuple[int, int, int, int], str]
 
 
 def side_by_side(pictures: Sequence[Image.Image], title: str, side: int = 320) -> Image.Image:
-    sheet = Image.new("RGB", (side * len(pictures), side + 36), "white")
+    sheet = Image.new("RGB", (side * max(len(pictures), 1), side + 36), "white")
     for index, picture in enumerate(pictures):
         sheet.paste(ImageOps.pad(picture, (side - 8, side), color="white"), (side * index + 4, 36))
     font = ImageFont.load_default(20)

@@ -65,6 +65,10 @@ def name_of(source: Source) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "the photo"
 
 
+def usual_min_face(width: int, height: int) -> float:
+    return max(MIN_FACE_PIXELS, MIN_FACE_SHARE * max(width, height))
+
+
 def read(source: Source, *, colour: bool = False, min_face: float | None = None) -> Photo:
     """Decode a path, a file's bytes, a Pillow image or an array, or raise `PhotoError`.
 
@@ -77,7 +81,7 @@ def read(source: Source, *, colour: bool = False, min_face: float | None = None)
     with _opened(source, name) as image:
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
-        usual = max(MIN_FACE_PIXELS, MIN_FACE_SHARE * max(image.size))
+        usual = usual_min_face(*image.size)
         min_face = min_face or usual
         reduction = 2 ** max(int(np.log2(min(min_face, usual) / MIN_FACE_PIXELS)), 0)
         mode = "RGB" if colour else "L"

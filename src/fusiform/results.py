@@ -1,15 +1,17 @@
 """What the public verbs return. Each result draws itself in a notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, overload
+from typing import Any, Generic, Literal, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from fusiform import drawing
+from fusiform.arrays import Floats, Points
 from fusiform.errors import PhotoError
+from fusiform.hierarchy.frames import to_boxes
 from fusiform.photos import Source, name_of
 
 Verdict = Literal["same", "different", "unsure"]
@@ -31,12 +33,42 @@ class Face:
         return f"{self.score:.2f}"
 
 
+@dataclass(frozen=True, kw_only=True)
+class RecognisedFace(Face):
+    person: str | None
+    """A name, a stranger group's label, or None for someone never seen."""
+    familiar: bool
+    confidence: float
+    """1 if a user said so. Otherwise how unlikely a stranger is to match anyone this well."""
+    id: int | None
+    """None if the face is not in the memory."""
+
+    @property
+    def caption(self) -> str:
+        return self.person or "unknown"
+
+
+_Face = TypeVar("_Face", bound=Face)
+
+
+def face_fields(
+    frames: Points, scores: Floats, width: float | Floats, height: float | Floats
+) -> list[tuple[Any, float, float]]:
+    """A `Face`'s box, score and tilt, for frames in a displayed photo of this size."""
+    x, y, across, down = to_boxes(frames).T
+    left, right = np.rint([x, x + across]).clip(0, width)
+    top, bottom = np.rint([y, y + down]).clip(0, height)
+    boxes = np.transpose([left, top, right - left, bottom - top]).astype(int).tolist()
+    tilts = np.degrees(np.angle(frames[:, 1]))
+    return list(zip(map(tuple, boxes), scores.tolist(), tilts.tolist(), strict=True))
+
+
 @dataclass(frozen=True)
-class Faces(Sequence[Face]):
+class Faces(Sequence[_Face], Generic[_Face]):
     """The faces of one photo, main face first."""
 
     source: Source = field(repr=False, compare=False)
-    faces: tuple[Face, ...]
+    faces: tuple[_Face, ...]
 
     @property
     def photo(self) -> str:
@@ -46,10 +78,10 @@ class Faces(Sequence[Face]):
         return len(self.faces)
 
     @overload
-    def __getitem__(self, index: int) -> Face: ...
+    def __getitem__(self, index: int) -> _Face: ...
     @overload
-    def __getitem__(self, index: slice) -> Sequence[Face]: ...
-    def __getitem__(self, index: int | slice) -> Face | Sequence[Face]:
+    def __getitem__(self, index: slice) -> Sequence[_Face]: ...
+    def __getitem__(self, index: int | slice) -> _Face | Sequence[_Face]:
         return self.faces[index]
 
     def draw(self) -> Image.Image:
@@ -67,7 +99,7 @@ class Verification:
     """That the two show one person, if that was as likely as not beforehand."""
     similarity: float
     """The dot product of the signatures."""
-    compared: tuple[Faces, Faces] = field(repr=False)
+    compared: tuple[Faces[Face], Faces[Face]] = field(repr=False)
 
     def draw(self) -> Image.Image:
         title = f"{self.verdict} (probability {self.probability:.3f})"
@@ -91,3 +123,47 @@ class Encoding:
     def _repr_png_(self) -> bytes:
         first = self.signatures[:256]
         return drawing.notebook_png(drawing.heat_map(first @ first.T))
+
+
+@dataclass(frozen=True)
+class Scan:
+    photos: tuple[Faces[RecognisedFace], ...]
+    errors: tuple[PhotoError, ...]
+
+    def __iter__(self) -> Iterator[Faces[RecognisedFace]]:
+        return iter(self.photos)
+
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    def __getitem__(self, index: int) -> Faces[RecognisedFace]:
+        return self.photos[index]
+
+    def _repr_png_(self) -> bytes:
+        pictures = [faces.draw() for faces in self.photos[:3]]
+        title = f"{sum(map(len, self.photos))} faces in {len(self.photos)} photos"
+        return drawing.notebook_png(drawing.side_by_side(pictures, title))
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    person: str
+    faces: tuple[int, ...]
+    """The ids of the faces that were learned."""
+    errors: tuple[PhotoError, ...]
+
+
+@dataclass(frozen=True)
+class Person:
+    person: str
+    """A name, or a stranger group's label."""
+    familiar: bool
+    faces: int
+
+
+@dataclass(frozen=True)
+class Sleep:
+    learned: int
+    """How many people were new or changed."""
+    people: int
+    groups: int

@@ -4,7 +4,7 @@ from people import photo_of
 
 import fusiform
 from fusiform.errors import DataError
-from fusiform.experiments import verification
+from fusiform.experiments import folds, verification
 from fusiform.experiments.pairs import Pair, read_pairs
 from fusiform.experiments.variants import generator_for, jittered
 from fusiform.hierarchy.finder_training import FinderTrainer
@@ -62,7 +62,7 @@ def test_a_missed_face_is_an_error_whatever_the_pair():
     fold = [Pair("", "", same) for same in (True, False, True, False)]
     judged = np.array([[0.999, 0.5], [np.nan, np.nan], [0.6, 0.2], [0.997, 0.4]])
     score = verification.summarise("original", [fold], [judged])
-    assert (score.accuracy, score.missed) == (0.5, 0.25)
+    assert (score.accuracy, score.best_accuracy, score.missed) == (0.5, 0.5, 0.25)
     assert (score.committed, score.right_when_committed, score.stranger_cosine) == (0.5, 0.5, 0.4)
 
 
@@ -88,8 +88,14 @@ def test_no_stage_learns_from_a_folds_people(
     monkeypatch.setattr(FinderTrainer, "train", lambda *_: finder)
     monkeypatch.setattr(Trainer, "lower_layers", watch_lower)
     monkeypatch.setattr(Trainer, "upper_layers", watch_upper)
-    monkeypatch.setattr(verification, "SHARED_PHOTOS", shared_photos)
+    monkeypatch.setattr(folds, "SHARED_PHOTOS", shared_photos)
     result = fusiform.evaluate(people_folder, tmp_path / "pairs.txt", variants=["jittered"])
     assert [set(range(16)) - people for people in by_fold] == [{0, 1}, {2, 3}]
     assert [score.variant for score in result.scores] == ["original", "jittered"]
     assert result.accuracy == 1
+
+
+def test_best_accuracy_sees_what_a_shifted_score_still_tells():
+    fold = [Pair("", "", same) for same in (True, False, True, False)]
+    score = verification.summarise("masked", [fold], [np.array([[0.9, 0], [0.8, 0]] * 2)])
+    assert (score.accuracy, score.best_accuracy) == (0.5, 1)

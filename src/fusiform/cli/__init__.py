@@ -8,7 +8,7 @@ import warnings
 
 import typer
 
-from fusiform.cli import demo, learning, seeing
+from fusiform.cli import demo, learning, remembering, seeing
 from fusiform.cli.output import note
 from fusiform.errors import FusiformError
 
@@ -20,12 +20,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    demo.demo,
-    seeing.find,
-    seeing.verify,
-    seeing.encode,
-    learning.train,
-    learning.evaluate,
+    *(demo.demo, seeing.find, seeing.verify, seeing.encode),
+    *(remembering.enroll, remembering.identify, remembering.scan, remembering.people),
+    *(remembering.name, remembering.reject, remembering.undo),
+    *(remembering.sleep, remembering.forget, remembering.reencode),
+    *(learning.train, learning.calibrate, learning.evaluate),
 ):
     app.command()(command)
 

@@ -21,7 +21,7 @@ def demo(
     """Find and compare faces, and write a report to look at."""
     from fusiform.experiments.demo import run_demo
 
-    note("The first run compiles for this processor, which takes about half a minute.")
+    note("Looking at the photos. A first run also compiles for this processor, and takes longer.")
     with Output(json) as output:
         report, errors = run_demo(out, listed([photos]) if photos else None, seed)
         for error in errors:

@@ -3,14 +3,18 @@
 from dataclasses import asdict, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, note, stages_shown
 from fusiform.errors import NoFaceError
 from fusiform.hierarchy.settings import Settings
+
+if TYPE_CHECKING:
+    from fusiform.pipeline.training import Training
 
 _PRESETS = {
     "default": Settings(),
@@ -53,21 +57,38 @@ def train(
     json: options.Json = False,
 ) -> None:
     """Train a hierarchy on unaligned photos."""
-    import fusiform
-
     with Output(json) as output, stages_shown():
         result = fusiform.train(
             folder, out, settings=preset.settings(seed), backgrounds=backgrounds, jobs=jobs
         )
-        for error in result.skipped:
-            if isinstance(error, NoFaceError):
-                note(str(error))
-            else:
-                output.fail(error)
-        output.say(
-            {"model": result.model, "people": result.people, "photos": result.photos},
-            f"Trained on {counted(result.people, 'person', 'people')}. Use it with --encoder {out}",
-        )
+        _report(output, result, "Trained")
+
+
+def calibrate(
+    folder: People,
+    encoder: Annotated[str, Option(metavar="FILE.onnx", help="The network to calibrate.")],
+    finder: options.FinderChoice = options.Finder.CONSENSUS,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Learn the thresholds of an ONNX face network."""
+    with Output(json) as output:
+        result = fusiform.calibrate(folder, encoder, finder=finder, seed=seed, jobs=jobs)
+        _report(output, result, "Calibrated")
+
+
+def _report(output: Output, result: "Training", done: str) -> None:
+    for error in result.skipped:
+        if isinstance(error, NoFaceError):
+            note(str(error))
+        else:
+            output.fail(error)
+    people = counted(result.people, "person", "people")
+    output.say(
+        {"model": result.model, "people": result.people, "photos": result.photos},
+        f"{done} on {people}. Use it with --encoder {result.model}",
+    )
 
 
 def evaluate(
@@ -76,6 +97,8 @@ def evaluate(
     also: Annotated[
         list[Variant] | None, Option(help="Test on altered photos too. May be repeated.")
     ] = None,
+    encoder: options.Encoder = "hierarchy",
+    finder: options.FinderChoice = options.Finder.CONSENSUS,
     preset: Architecture = Preset.DEFAULT,
     backgrounds: Backgrounds = None,
     seed: options.Seed = 0,
@@ -83,13 +106,13 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Cross-validate, training afresh without each fold's people."""
-    import fusiform
-
     with Output(json) as output, stages_shown():
         result = fusiform.evaluate(
             folder,
             pairs,
             variants=[variant.value for variant in also or []],
+            encoder=encoder,
+            finder=finder,
             settings=preset.settings(seed),
             backgrounds=backgrounds,
             jobs=jobs,
@@ -101,13 +124,22 @@ def evaluate(
                 score.variant,
                 _percent(score.accuracy),
                 _percent(score.standard_error),
+                _percent(score.best_accuracy),
                 _percent(score.missed),
                 _percent(score.committed),
                 _percent(score.right_when_committed),
             ]
             for score in result.scores
         )
-        headings = ("Photos", "Accuracy", "Std. error", "Face missed", "Committed", "Right then")
+        headings = (
+            "Photos",
+            "Accuracy",
+            "Std. error",
+            "At best",
+            "Missed",
+            "Committed",
+            "Right then",
+        )
         output.table(map(asdict, result.scores), rows, *headings)
 
 

@@ -1,13 +1,40 @@
 """Arguments and options that several commands share."""
 
+from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, get_app_dir
+
+DEFAULT_MEMORY = Path(get_app_dir("fusiform")) / "memory.db"
+
+
+class Finder(StrEnum):
+    CONSENSUS = "consensus"
+    YUNET = "yunet"
+
+
+class Gate(StrEnum):
+    CALIBRATED = "calibrated"
+    ENTROPY = "entropy"
+
 
 Photos = Annotated[
     list[str], Argument(metavar="PHOTO...", help="Photos, or folders to read recursively.")
 ]
-Encoder = Annotated[str, Option(metavar="NAME", help="'hierarchy', or the path of a model.")]
+_ENCODERS = "'hierarchy', 'sface', or the path of a trained hierarchy or an .onnx network."
+_FINDERS = "Our consensus, or the YuNet detector."
+_REMEMBERED = " A memory remembers it."
+Encoder = Annotated[str, Option(metavar="NAME", help=_ENCODERS)]
+FinderChoice = Annotated[Finder, Option(help=_FINDERS)]
+MemoryEncoder = Annotated[str | None, Option(metavar="NAME", help=_ENCODERS + _REMEMBERED)]
+MemoryFinder = Annotated[Finder | None, Option(help=_FINDERS + _REMEMBERED)]
+Memory = Annotated[
+    Path, Option(metavar="FILE", envvar="FUSIFORM_MEMORY", help="The memory's file.")
+]
+GateChoice = Annotated[
+    Gate, Option(help="How to tell familiar from unfamiliar: ours, or the paper's.")
+]
 MinFace = Annotated[
     int | None,
     Option(

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, note, tracked
 from fusiform.errors import DataError, NoFaceError
 
 if TYPE_CHECKING:
     from fusiform.photos import Source
-    from fusiform.results import Faces
+    from fusiform.results import Face, Faces
 
 
 def listed(paths: list[str]) -> list["Source"]:
@@ -23,9 +24,20 @@ def listed(paths: list[str]) -> list["Source"]:
     raise DataError(f"no photos in {', '.join(paths)}")
 
 
-def report_faces(output: Output, faces: "Faces") -> None:
-    records = [{"box": face.box, "score": round(face.score, 4)} for face in faces]
-    lines = ["  {2} x {3} at ({0}, {1})".format(*face.box) + f"  {face.caption}" for face in faces]
+def report_faces(output: Output, faces: "Faces[Any]") -> None:
+    """What was found in a photo or, from a memory, who."""
+    from fusiform.results import RecognisedFace
+
+    records, lines = [], []
+    for face in faces:
+        record = {"box": face.box, "score": round(face.score, 4)}
+        line = "  {2} x {3} at ({0}, {1})".format(*face.box) + f"  {face.caption}"
+        if isinstance(face, RecognisedFace):
+            record |= {"familiar": face.familiar, "person": face.person}
+            record |= {"confidence": round(face.confidence, 4), "id": face.id}
+            line += f" ({face.confidence:.2f})" + (f", face {face.id}" if face.id else "")
+        records.append(record)
+        lines.append(line)
     title = (
         f"{faces.photo}: {counted(len(faces), 'face')}" if faces else str(NoFaceError(faces.photo))
     )
@@ -36,6 +48,7 @@ def find(
     photos: options.Photos,
     draw: Annotated[Path | None, Option(metavar="DIR", help="Save marked-up copies here.")] = None,
     encoder: options.Encoder = "hierarchy",
+    finder: options.FinderChoice = options.Finder.CONSENSUS,
     min_face: options.MinFace = None,
     jobs: options.Jobs = None,
     json: options.Json = False,
@@ -44,7 +57,7 @@ def find(
     from fusiform.pipeline.copies import MarkedCopies
     from fusiform.pipeline.perception import Perception
 
-    perception, sources = Perception.load(encoder, min_face), listed(photos)
+    perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
     copies = MarkedCopies(draw, sources) if draw else None
     outcomes = perception.see_all(sources, signatures=False, jobs=jobs)
     with Output(json) as output:
@@ -58,14 +71,13 @@ def verify(
     first: Annotated[str, Argument(metavar="A", help="A photo.")],
     second: Annotated[str, Argument(metavar="B", help="Another photo.")],
     encoder: options.Encoder = "hierarchy",
+    finder: options.FinderChoice = options.Finder.CONSENSUS,
     min_face: options.MinFace = None,
     json: options.Json = False,
 ) -> None:
     """Say whether two photos' main faces are one person."""
-    import fusiform
-
     with Output(json) as output:
-        result = fusiform.verify(first, second, encoder=encoder, min_face=min_face)
+        result = fusiform.verify(first, second, encoder=encoder, finder=finder, min_face=min_face)
         output.say(
             {"verdict": result.verdict, "probability": round(result.probability, 6)},
             f"{result.verdict} (probability of one person: {result.probability:.3f})",
@@ -79,6 +91,7 @@ def encode(
     ],
     main_face: Annotated[bool, Option("--main-face", help="Keep one face per photo.")] = False,
     encoder: options.Encoder = "hierarchy",
+    finder: options.FinderChoice = options.Finder.CONSENSUS,
     min_face: options.MinFace = None,
     jobs: options.Jobs = None,
     json: options.Json = False,
@@ -87,10 +100,10 @@ def encode(
     from fusiform.pipeline.archive import save_signatures
     from fusiform.pipeline.perception import Perception
 
-    perception, sources = Perception.load(encoder, min_face), listed(photos)
+    perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
     outcomes = perception.see_all(sources, main_face=main_face, jobs=jobs)
 
-    def seen() -> Iterator["Faces"]:
+    def seen() -> Iterator["Faces[Face]"]:
         for faces in output.successes(tracked(outcomes, "Encoding", len(sources))):
             if json:
                 report_faces(output, faces)

@@ -8,6 +8,7 @@ import numpy as np
 from fusiform.arrays import Floats, Points
 from fusiform.encoders.interface import Scene
 from fusiform.hierarchy import frames as geometry
+from fusiform.hierarchy.finder import Finder
 from fusiform.hierarchy.model import Model
 from fusiform.photos import Source, read
 
@@ -26,6 +27,16 @@ class Layers:
     """The signature."""
 
 
+class ConsensusFinder:
+    needs_colour = False
+
+    def __init__(self, finder: Finder) -> None:
+        self.finder = finder
+
+    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
+        return self.finder.find(scene.pyramid, scene.min_face, main_face=main_face)
+
+
 class HierarchyEncoder:
     needs_colour = False
 
@@ -35,9 +46,6 @@ class HierarchyEncoder:
         self.fingerprint = fingerprint
         self.dimensions = model.identities.dimensions
         self.calibration = model.calibration
-
-    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
-        return self.model.lower.finder.find(scene.pyramid, scene.min_face, main_face=main_face)
 
     def signatures(self, scene: Scene, frames: Points) -> Floats:
         return self.model.signatures(scene.pyramid, frames)

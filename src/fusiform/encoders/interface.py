@@ -39,7 +39,9 @@ class Encoder(Protocol):
     """Signatures can be compared only if their encoders' fingerprints are equal."""
     needs_colour: bool
     dimensions: int
-    calibration: Calibration
+
+    @property
+    def calibration(self) -> Calibration: ...
 
     def signatures(self, scene: Scene, frames: Points) -> Floats:
         """A unit-length float32 row per frame."""

@@ -1,36 +1,69 @@
 """Finders and encoders by name."""
 
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
-from fusiform.encoders.hierarchy import BUNDLED_MODEL, HierarchyEncoder
+from fusiform.encoders import downloads
+from fusiform.encoders.hierarchy import BUNDLED_MODEL, ConsensusFinder, HierarchyEncoder
 from fusiform.encoders.interface import Encoder, FaceFinder
+from fusiform.encoders.network import NetworkEncoder
+from fusiform.encoders.yunet import YuNetFinder
 from fusiform.errors import ModelError
 from fusiform.hierarchy import storage
 from fusiform.hierarchy.model import Model
 from fusiform.photos import PathLike
 
 EncoderLike = PathLike | Encoder
+FINDERS = ("consensus", "yunet")
+SFACE_CALIBRATION = BUNDLED_MODEL.with_name("sface.calibration")
+LARGEST_NETWORK = 2**31
 
 
 def load_encoder(encoder: EncoderLike = "hierarchy") -> Encoder:
-    """The bundled "hierarchy", or the model that `train` saved at a path."""
+    """The bundled "hierarchy", "sface", or the path of a trained hierarchy or an .onnx network."""
     if not isinstance(encoder, str | os.PathLike):
         return encoder
-    path = BUNDLED_MODEL if encoder == "hierarchy" else Path(encoder).absolute()
+    if encoder == "sface":
+        return _load_sface()
+    if encoder == "hierarchy":
+        return _load_file("hierarchy", BUNDLED_MODEL, 0)
+    path = Path(encoder).absolute()
     if not path.is_file():
-        raise ModelError(f"no encoder {os.fspath(encoder)!r}: give 'hierarchy' or a model file")
-    name = "hierarchy" if encoder == "hierarchy" else str(path)
-    return _load_hierarchy(name, path, path.stat().st_mtime_ns)
+        raise ModelError(
+            f"no encoder {os.fspath(encoder)!r}: give 'hierarchy', 'sface' or a model file"
+        )
+    return _load_file(str(path), path, path.stat().st_mtime_ns)
 
 
-def load_finder(encoder: Encoder) -> FaceFinder:
-    assert isinstance(encoder, HierarchyEncoder)
-    return encoder
+def load_finder(finder: str, encoder: Encoder) -> FaceFinder:
+    """A trained hierarchy brings its own consensus; a network gets the bundled one."""
+    if finder not in FINDERS:
+        raise ValueError(f"finder must be one of {FINDERS}, not {finder!r}")
+    own = encoder if isinstance(encoder, HierarchyEncoder) else None
+    if finder == "yunet":
+        return _load_yunet(own)
+    hierarchy = own or load_encoder("hierarchy")
+    assert isinstance(hierarchy, HierarchyEncoder)
+    return ConsensusFinder(hierarchy.model.lower.finder)
 
 
 @lru_cache(maxsize=4)
-def _load_hierarchy(name: str, path: Path, _modified: int) -> HierarchyEncoder:
-    model, fingerprint = storage.load(path, Model)
-    return HierarchyEncoder(model, name, fingerprint)
+def _load_file(name: str, path: Path, _modified: int) -> Encoder:
+    if path.suffix.lower() != ".onnx":
+        model, fingerprint = storage.load(path, Model)
+        return HierarchyEncoder(model, name, fingerprint)
+    if path.stat().st_size >= LARGEST_NETWORK:
+        raise ModelError(f"{name} is over ONNX's limit of 2 GB")
+    return NetworkEncoder(path.read_bytes(), name, Path(f"{path}.calibration"))
+
+
+@cache
+def _load_sface() -> Encoder:
+    return NetworkEncoder(downloads.SFACE.read(), "sface", SFACE_CALIBRATION)
+
+
+@lru_cache(maxsize=4)
+def _load_yunet(hierarchy: HierarchyEncoder | None) -> FaceFinder:
+    settle = hierarchy.model.lower.finder.settle if hierarchy else None
+    return YuNetFinder(downloads.YUNET.read(), settle)

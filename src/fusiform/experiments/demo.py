@@ -16,7 +16,7 @@ from fusiform.experiments.variants import jittered
 from fusiform.files import replacing
 from fusiform.photos import Source
 from fusiform.pipeline.perception import Perception
-from fusiform.results import Faces
+from fusiform.results import Face, Faces
 
 MOST_PHOTOS = 24
 MOST_PAIRS = 6
@@ -63,7 +63,7 @@ def run_demo(
     return out / "report.html", [error for error in outcomes if isinstance(error, PhotoError)]
 
 
-def _distance(pair: tuple[Faces, Faces]) -> float:
+def _distance(pair: tuple[Faces[Face], Faces[Face]]) -> float:
     first, second = (np.asarray(faces[0].signature) for faces in pair)
     return float(-first @ second)
 

@@ -20,6 +20,10 @@ class Pair:
     same: bool
 
 
+def photos_in(fold: list[Pair]) -> list[str]:
+    return sorted({photo for pair in fold for photo in (pair.first, pair.second)})
+
+
 def read_pairs(path: PathLike, people: dict[str, list[str]]) -> list[list[Pair]]:
     """The folds of a pair list, with its names and numbers resolved to the photos of `people`.
 

@@ -1,30 +1,28 @@
 """LFW-style cross-validation in which no fold's people are ever trained or calibrated on."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fusiform.arrays import Bools, Floats, Ints
-from fusiform.encoders.hierarchy import HierarchyEncoder
+from fusiform.arrays import Bools, Floats
 from fusiform.encoders.interface import Scene
-from fusiform.errors import DataError, PhotoError
-from fusiform.experiments.pairs import Pair, read_pairs
+from fusiform.encoders.loading import EncoderLike
+from fusiform.encoders.network import NetworkEncoder
+from fusiform.errors import PhotoError
+from fusiform.experiments.folds import Folds
+from fusiform.experiments.pairs import Pair, photos_in, read_pairs
 from fusiform.experiments.variants import VARIANTS, generator_for
 from fusiform.folders import Sources, people_in
-from fusiform.hierarchy.model import Model
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training import Trainer
 from fusiform.parallel import ordered_map
 from fusiform.photos import PathLike, read
 from fusiform.pipeline.perception import Perception, verdict_for
-from fusiform.pipeline.training import labelled_photos, make_trainer
+from fusiform.pipeline.training import make_trainer
 
 log = logging.getLogger(__name__)
-
-SHARED_PHOTOS = 1000
-"""With this many photos of people in no pair, the lower layers are trained once, on those."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,8 @@ class Score:
     """At probability one half. A pair with a missed face is an error."""
     standard_error: float | None
     folds: tuple[float, ...]
+    best_accuracy: float
+    """At the best threshold in hindsight. It shows what a control leaks, and is no score."""
     missed: float
     """The share of pairs with a photo in which no face was found."""
     committed: float
@@ -62,6 +62,8 @@ def evaluate(
     pairs: PathLike,
     *,
     variants: Sequence[str] = (),
+    encoder: EncoderLike = "hierarchy",
+    finder: str = "consensus",
     settings: Settings | None = None,
     backgrounds: Sources | None = None,
     jobs: int | None = None,
@@ -69,49 +71,27 @@ def evaluate(
     """For each fold of `pairs`, train on everyone else in `folder` and verify the fold's pairs.
 
     The same models also judge each of `variants`: "jittered", "tight" or "masked" test photos.
+    Behind a pretrained `encoder`, what is learned per fold is the consensus and the calibration.
+    The path of a trained hierarchy is tested as it is, which is fair only if it never saw them.
     """
     if unknown := set(variants) - set(VARIANTS):
         raise ValueError(f"variants must be among {list(VARIANTS)}, not {sorted(unknown)}")
     people = people_in(folder)
     folds = read_pairs(pairs, people)
     trainer = make_trainer(settings, backgrounds, jobs)
+    given = Perception.load(encoder, finder)
+    perceptions: Iterable[Perception] = [given] * len(folds)
+    if isinstance(given.encoder, NetworkEncoder):
+        perceptions = Folds(trainer, people, folds).calibrated(given.encoder, finder)
+    elif encoder == "hierarchy":
+        perceptions = Folds(trainer, people, folds).trained(finder)
     outcomes: dict[str, list[Floats]] = {variant: [] for variant in ("original", *variants)}
-    models = _models(trainer, *labelled_photos(people), folds)
-    for number, (fold, model) in enumerate(zip(folds, models, strict=True), 1):
+    for number, (fold, perception) in enumerate(zip(folds, perceptions, strict=True), 1):
         log.info("Testing fold %d of %d", number, len(folds))
-        perception = Perception.load(HierarchyEncoder(model))
         for variant, judged in outcomes.items():
             judged.append(judge(perception, fold, variant, trainer))
     scores = tuple(summarise(variant, folds, judged) for variant, judged in outcomes.items())
     return Evaluation(scores, tuple(trainer.skipped.broken()))
-
-
-def _models(
-    trainer: Trainer, photos: list[str], people: Ints, folds: list[list[Pair]]
-) -> Iterator[Model]:
-    person = dict(zip(photos, people, strict=True))
-    tested = [[person[photo] for photo in _photos(fold)] for fold in folds]
-
-    def without(excluded: Sequence[int]) -> tuple[list[str], Ints]:
-        kept = np.flatnonzero(~np.isin(people, excluded))
-        return [photos[index] for index in kept], people[kept]
-
-    spare = without([number for fold in tested for number in fold])
-    if len(folds) == 1 or len(spare[0]) < SHARED_PHOTOS:
-        for number, fold in enumerate(tested, 1):
-            try:
-                yield trainer.train(*without(fold))
-            except DataError as error:
-                raise DataError(f"without the people of fold {number}, {error}") from None
-        return
-    lower = trainer.lower_layers(*spare)
-    examples = trainer.examples(lower, photos, people)
-    for fold in tested:
-        yield trainer.upper_layers(lower, examples.only(~np.isin(examples.people, fold)))
-
-
-def _photos(fold: list[Pair]) -> list[str]:
-    return sorted({photo for pair in fold for photo in (pair.first, pair.second)})
 
 
 def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Trainer) -> Floats:
@@ -130,7 +110,7 @@ def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Train
         frames, _ = perception.finder.find(Scene.of(photo) if variant == "masked" else scene, True)
         return perception.encoder.signatures(scene, frames)[0] if len(frames) else None
 
-    photos = _photos(fold)
+    photos = photos_in(fold)
     signatures = dict(zip(photos, ordered_map(signature, photos, trainer.jobs), strict=True))
     judged = np.full((len(fold), 2), np.nan)
     for row, pair in zip(judged, fold, strict=True):
@@ -153,11 +133,19 @@ def summarise(variant: str, folds: list[list[Pair]], judged: list[Floats]) -> Sc
         accuracy=float(right.mean()),
         standard_error=float(by_fold.std(ddof=1) / np.sqrt(len(folds))) if len(folds) > 1 else None,
         folds=tuple(by_fold.tolist()),
+        best_accuracy=_best_accuracy(probabilities[seen], same[seen]) * float(seen.mean()),
         missed=float(np.mean(~seen)),
         committed=float(committed.mean()),
         right_when_committed=_mean(right[committed]),
         stranger_cosine=_mean(cosines[seen & ~same]),
     )
+
+
+def _best_accuracy(scores: Floats, same: Bools) -> float:
+    cuts = np.append(scores, np.inf)
+    rejected = np.sort(scores[~same]).searchsorted(cuts)
+    accepted = same.sum() - np.sort(scores[same]).searchsorted(cuts)
+    return float((rejected + accepted).max() / max(len(scores), 1))
 
 
 def _mean(values: Floats | Bools) -> float | None:

@@ -53,3 +53,11 @@ class Calibration:
     def probability(self, first: Floats, second: Floats) -> Floats:
         scores = self.svm(first, second) if self.svm else np.vecdot(first, second)
         return logistic(self.slope * (scores.astype(np.float64) - self.threshold))
+
+
+@dataclass(frozen=True)
+class NetworkCalibration:
+    """A calibration kept beside a pretrained network's file."""
+
+    fingerprint: str
+    calibration: Calibration

@@ -95,13 +95,11 @@ def _fit_likeness(same: Floats, strangers: Floats) -> Likeness:
     median, rare, rarer = np.quantile(strangers, [0.5, 1 - RARE, 1 - RARE / 10]).tolist()
     spread = float(strangers.std()) + 1e-6
     # A small sample has no tail to measure, so the tail is never taken as lighter than usual.
-    return Likeness(
-        same_median=float(np.median(same)),
-        stranger_median=median,
-        stranger_spread=spread,
-        rare=max(rare, median + 3.2 * spread),
-        tail=max((rarer - rare) / float(np.log(10)), 0.3 * spread),
-    )
+    tail = max((rarer - rare) / float(np.log(10)), 0.3 * spread)
+    rare = max(rare, min(median + 3.2 * spread, (rare + 1) / 2))
+    # No cosine passes 1, so the tail must end before then, or nobody would ever be named.
+    tail = min(tail, max(1 - rare, 1e-6) / 10)
+    return Likeness(float(np.median(same)), median, spread, rare, tail)
 
 
 def _fit_curve(scores: Floats, same: Bools) -> tuple[float, float]:

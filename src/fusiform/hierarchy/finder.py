@@ -55,10 +55,11 @@ def refine(
     return frames
 
 
-def prominence(frames: Points, scores: Floats, width: int, height: int) -> Floats:
+def prominence(
+    frames: Points, scores: Floats, width: float | Floats, height: float | Floats
+) -> Floats:
     """The one rule for listing faces: score x width x a bell curve round the photo's centre."""
-    offsets = frames[:, 0] - complex(width, height) / 2
-    spread = (offsets.real / width) ** 2 + (offsets.imag / height) ** 2
+    spread = (frames[:, 0].real / width - 0.5) ** 2 + (frames[:, 0].imag / height - 0.5) ** 2
     return scores * abs(frames[:, 1]) * np.exp(-8 * spread)
 
 

@@ -53,7 +53,7 @@ class Pyramid:
 def around(grey: Bytes, frame: Points, near: complex, far: complex) -> tuple[Bytes, Points]:
     """The part of a photo between two corners, given in face widths from the face's centre."""
     first, last = (frame[0] + abs(frame[1]) * corner for corner in (near, far))
-    height, width = grey.shape
+    height, width = grey.shape[:2]
     left, top = int(np.clip(first.real, 0, width - 2)), int(np.clip(first.imag, 0, height - 2))
     part = grey[top : max(int(last.imag), top + 2), left : max(int(last.real), left + 2)]
     return part, frame - [complex(left, top), 0]

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from fusiform.errors import ModelError
-from fusiform.hierarchy.calibration import Calibration, DifferenceSvm, Likeness
+from fusiform.hierarchy.calibration import Calibration, DifferenceSvm, Likeness, NetworkCalibration
 from fusiform.hierarchy.collisions import HashTables
 from fusiform.hierarchy.finder import Finder, Judge
 from fusiform.hierarchy.identities import Discriminant, PersonPooling
@@ -30,7 +30,7 @@ _PARTS: dict[str, type] = {
     for part in (
         *(Model, LowerLayers, Finder, Voter, Judge, Window, Linear, CompactLinear),
         *(LocalTemplates, WholeTemplates, HashTables, Discriminant, PersonPooling),
-        *(Calibration, DifferenceSvm, Likeness),
+        *(Calibration, DifferenceSvm, Likeness, NetworkCalibration),
     )
 }
 _Part = TypeVar("_Part")

@@ -45,6 +45,10 @@ def spread_over(people: Ints, most: int) -> Ints:
     return np.lexsort((np.bincount(people)[people], turns))[:most]
 
 
+def _unlabelled(photos: Sequence[Source], people: Ints) -> list[Source]:
+    return [photos[index] for index in spread_over(people, UNLABELLED_PHOTOS)]
+
+
 @dataclass
 class Trainer:
     """The stages of training. They are apart so that cross-validation can share the early ones."""
@@ -60,16 +64,17 @@ class Trainer:
         lower = self.lower_layers(photos, people)
         return self.upper_layers(lower, self.examples(lower, photos, people))
 
-    def lower_layers(self, photos: Sequence[Source], people: Ints) -> LowerLayers:
-        chosen = [photos[index] for index in spread_over(people, UNLABELLED_PHOTOS)]
+    def finder(self, photos: Sequence[Source], people: Ints) -> Finder:
         log.info("Learning to find faces")
-        greys = self._small_greys(chosen)
+        greys = self._small_greys(_unlabelled(photos, people))
         if not greys:
-            raise DataError(
-                f"no training photo is usable: {next(iter(self.skipped), 'all are tiny')}"
-            )
+            reason = next(iter(self.skipped), "all are under 32 pixels")
+            raise DataError(f"no training photo is usable: {reason}")
         backgrounds = self._small_greys(self.backgrounds[:UNLABELLED_PHOTOS])
-        finder = FinderTrainer(greys, self.settings.seed, self.jobs).train(backgrounds)
+        return FinderTrainer(greys, self.settings.seed, self.jobs).train(backgrounds)
+
+    def lower_layers(self, photos: Sequence[Source], people: Ints) -> LowerLayers:
+        finder, chosen = self.finder(photos, people), _unlabelled(photos, people)
         log.info("Learning templates")
         found = ordered_map(lambda photo: self._main_face(finder, photo), chosen, self.jobs)
         faces = [(Pyramid(face[0]), face[1]) for face in found if face]

@@ -13,10 +13,10 @@ from numpy.lib import format as npy
 
 from fusiform.files import replacing
 from fusiform.photos import PathLike
-from fusiform.results import Faces
+from fusiform.results import Face, Faces
 
 
-def save_signatures(seen: Iterable[Faces], dimensions: int, path: PathLike) -> int:
+def save_signatures(seen: Iterable[Faces[Face]], dimensions: int, path: PathLike) -> int:
     """Write the arrays `photos`, `boxes` and `signatures`, and return their number of rows.
 
     An array's header states its shape, which is known only at the end, so rows wait on disk.

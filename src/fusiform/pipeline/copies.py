@@ -6,7 +6,7 @@ from pathlib import Path
 from fusiform.files import replacing
 from fusiform.folders import name_key
 from fusiform.photos import Source, name_of
-from fusiform.results import Faces
+from fusiform.results import Face, Faces
 
 
 class MarkedCopies:
@@ -16,7 +16,7 @@ class MarkedCopies:
         home = folder.resolve()
         self._taken = {name_key(place.name) for place in places if place.parent == home}
 
-    def save(self, faces: Faces) -> Path:
+    def save(self, faces: Faces[Face]) -> Path:
         stem = Path(faces.photo).stem[:60]
         name, number = f"{stem}.faces.jpg", 1
         while name_key(name) in self._taken:

@@ -6,15 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from fusiform.arrays import Points
 from fusiform.encoders.interface import Encoder, FaceFinder, Scene
 from fusiform.encoders.loading import EncoderLike, load_encoder, load_finder
 from fusiform.errors import NoFaceError, PhotoError
 from fusiform.folders import Sources, expand
-from fusiform.hierarchy.frames import to_boxes
 from fusiform.parallel import ordered_map
-from fusiform.photos import Photo, Source, read
-from fusiform.results import Encoding, Face, Faces, Verdict, Verification
+from fusiform.photos import Source, read
+from fusiform.results import Encoding, Face, Faces, Verdict, Verification, face_fields
 
 SAME_FROM = 0.99
 DIFFERENT_UP_TO = 0.1
@@ -30,27 +28,30 @@ class Perception:
     min_face: float | None = None
 
     @classmethod
-    def load(cls, encoder: EncoderLike = "hierarchy", min_face: float | None = None) -> Self:
+    def load(
+        cls,
+        encoder: EncoderLike = "hierarchy",
+        finder: str = "consensus",
+        min_face: float | None = None,
+    ) -> Self:
         loaded = load_encoder(encoder)
-        return cls(load_finder(loaded), loaded, min_face)
+        return cls(load_finder(finder, loaded), loaded, min_face)
 
     @property
     def needs_colour(self) -> bool:
         return self.finder.needs_colour or self.encoder.needs_colour
 
-    def look(self, source: Source) -> Scene:
-        return Scene.of(read(source, colour=self.needs_colour, min_face=self.min_face))
-
-    def see(self, source: Source, *, signatures: bool = True, main_face: bool = False) -> Faces:
-        return Faces(source, self.faces(self.look(source), signatures, main_face))
-
-    def faces(
-        self, scene: Scene, signatures: bool = True, main_face: bool = False
-    ) -> tuple[Face, ...]:
+    def see(
+        self, source: Source, *, signatures: bool = True, main_face: bool = False
+    ) -> Faces[Face]:
+        photo = read(source, colour=self.needs_colour, min_face=self.min_face)
+        scene = Scene.of(photo)
         frames, scores = self.finder.find(scene, main_face)
         encoded = self.encoder.signatures(scene, frames) if signatures else [None] * len(frames)
-        tilts = np.degrees(np.angle(frames[:, 1])).tolist()
-        return tuple(map(Face, _boxes(frames, scene.photo), scores.tolist(), tilts, encoded))
+        fields = face_fields(frames * photo.reduction, scores, photo.width, photo.height)
+        return Faces(
+            source, tuple(Face(*own, row) for own, row in zip(fields, encoded, strict=True))
+        )
 
     def see_all(
         self,
@@ -59,10 +60,10 @@ class Perception:
         signatures: bool = True,
         main_face: bool = False,
         jobs: int | None = None,
-    ) -> Iterator[Faces | PhotoError]:
+    ) -> Iterator[Faces[Face] | PhotoError]:
         """One outcome per photo, in order. A bad photo yields its error and the rest go on."""
 
-        def attempt(source: Source) -> Faces | PhotoError:
+        def attempt(source: Source) -> Faces[Face] | PhotoError:
             try:
                 return self.see(source, signatures=signatures, main_face=main_face)
             except PhotoError as error:
@@ -86,24 +87,19 @@ def verdict_for(probability: float) -> Verdict:
     return "different" if probability <= DIFFERENT_UP_TO else "unsure"
 
 
-def _boxes(frames: Points, photo: Photo) -> list[tuple[int, int, int, int]]:
-    boxes = []
-    for x, y, width, height in to_boxes(frames * photo.reduction).tolist():
-        left, top = max(round(x), 0), max(round(y), 0)
-        right, bottom = min(round(x + width), photo.width), min(round(y + height), photo.height)
-        boxes.append((left, top, right - left, bottom - top))
-    return boxes
-
-
 def find_faces(
-    photo: Source, *, encoder: EncoderLike = "hierarchy", min_face: float | None = None
-) -> Faces:
+    photo: Source,
+    *,
+    encoder: EncoderLike = "hierarchy",
+    finder: str = "consensus",
+    min_face: float | None = None,
+) -> Faces[Face]:
     """The faces in a path, a file's bytes, a Pillow image or an RGB array, main face first.
 
     `min_face` is the narrowest face to look for, in pixels; by default 48, or 2.5% of the
     photo's longer side if that is more. Lower is slower.
     """
-    return Perception.load(encoder, min_face).see(photo, signatures=False)
+    return Perception.load(encoder, finder, min_face).see(photo, signatures=False)
 
 
 def verify(
@@ -111,10 +107,11 @@ def verify(
     second: Source,
     *,
     encoder: EncoderLike = "hierarchy",
+    finder: str = "consensus",
     min_face: float | None = None,
 ) -> Verification:
     """Whether two photos' main faces are one person. Raises `NoFaceError` if either has none."""
-    return Perception.load(encoder, min_face).verify(first, second)
+    return Perception.load(encoder, finder, min_face).verify(first, second)
 
 
 def encode(
@@ -122,11 +119,12 @@ def encode(
     *,
     main_face: bool = False,
     encoder: EncoderLike = "hierarchy",
+    finder: str = "consensus",
     min_face: float | None = None,
     jobs: int | None = None,
 ) -> Encoding:
     """The signature of every face in photos and folders, or of each photo's main face."""
-    perception = Perception.load(encoder, min_face)
+    perception = Perception.load(encoder, finder, min_face)
     names: list[str] = []
     faces: list[Face] = []
     errors = []

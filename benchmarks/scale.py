@@ -1,0 +1,100 @@
+"""A memory of 100,000 generated faces of 10,000 people, and a rescan of 10,000 real photos."""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from common import lfw_people
+from speed import FUSIFORM, run
+
+import fusiform
+from fusiform.arrays import unit
+from fusiform.memory import recognition, statements
+from fusiform.memory.catalogue import Sighting
+from fusiform.memory.history import Step
+from fusiform.pipeline import recall
+
+PEOPLE, PHOTOS, DIMENSIONS = 10_000, 10, 512
+
+
+def sighting(rng, person):
+    """Two faces of one person have a cosine of 0.7."""
+    noise = unit(rng.standard_normal((1, DIMENSIONS), np.float32))
+    signature = unit(0.837 * person + 0.548 * noise)
+    return Sighting(
+        250, 250, 48, np.array([[125 + 125j, 95]]), np.ones(1), signature, [bytes(3500)]
+    )
+
+
+def fill(path, named):
+    """Half of each named person's faces are labelled. The rest are left for `sleep` to place."""
+    rng = np.random.default_rng(0)
+    people = unit(rng.standard_normal((PEOPLE, DIMENSIONS), np.float32))
+    with fusiform.Memory(path) as memory, memory._thinking(write=True) as mind:
+        step = Step(mind)
+        for number, person in enumerate(people):
+            faces = [
+                mind.catalogue.record(rng.bytes(32), None, sighting(rng, person))[1][0]
+                for _ in range(PHOTOS)
+            ]
+            if number < named:
+                statements.label(step, faces[: PHOTOS // 2], f"Person {number}")
+        mind.store.run(
+            "UPDATE placements SET person = "
+            "(SELECT person FROM labels WHERE labels.face = placements.face)"
+        )
+        mind.recount_people(step.people)
+    return people
+
+
+def recognition_times(path, people):
+    """Milliseconds to identify one face, and to record and place one in a scan's batch."""
+    rng = np.random.default_rng(1)
+    sightings = [sighting(rng, person) for person in people[::20]]
+    with fusiform.Memory(path) as memory:
+        for _ in range(2):  # The first pass loads the means.
+            start = time.perf_counter()
+            for seen in sightings:
+                with memory._thinking(write=False) as mind:
+                    recall.judged_faces(mind, None, seen)
+        middle = time.perf_counter()
+        with memory._thinking(write=True) as mind:
+            photos = [mind.catalogue.record(rng.bytes(32), None, seen)[0] for seen in sightings]
+            recognition.take_in(mind, photos)
+    return 1000 * np.diff([start, middle, time.perf_counter()]) / len(sightings)
+
+
+def main():
+    if len(sys.argv) == 3:
+        np.save(f"{sys.argv[1]}.npy", fill(sys.argv[1], int(sys.argv[2])))
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        for named in (0, PEOPLE):
+            path = Path(scratch, f"{named}.db")
+            # In a process of its own, as a child's peak memory counts its parent's.
+            run(sys.executable, __file__, path, named)
+            seconds, megabytes = run(FUSIFORM, "sleep", "--memory", path)
+            with fusiform.Memory(path) as memory:
+                count = len(memory.people())
+            identify, scan = recognition_times(path, np.load(f"{path}.npy"))
+            print(
+                f"{named} named: sleep {seconds:.0f} s, {megabytes:.0f} MB, "
+                f"{count} people and groups; "
+                f"a face adds {identify:.2f} ms to identify, {scan:.2f} ms to scan",
+                flush=True,
+            )
+        album = Path(scratch, "album")
+        for index, photo in enumerate([p for own in lfw_people().values() for p in own][:10_000]):
+            (album / str(index // 100)).mkdir(parents=True, exist_ok=True)
+            (album / str(index // 100) / f"{index}.jpg").write_bytes(Path(photo).read_bytes())
+        first, again = (run(FUSIFORM, "scan", album, "--json", "--memory", path) for _ in range(2))
+        print(
+            f"10,000 photos into that memory: {first[0]:.0f} s, {first[1]:.0f} MB; "
+            f"again: {again[0]:.2f} s"
+        )
+
+
+if __name__ == "__main__":
+    main()

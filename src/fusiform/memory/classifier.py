@@ -1,0 +1,61 @@
+"""The identity network of Allen et al.: a linear softmax over frozen signatures."""
+
+import numpy as np
+
+from fusiform.arrays import Floats, Ints, unit
+
+SHARPNESS = 20.0
+"""The length of a new person's weights: logits per unit of cosine."""
+OLD_VIEWS = 5
+NEW_VIEWS = 20
+LEARNING_RATE = 2.0
+BATCH = 512
+MOST_EPOCHS = 30
+MOST_PRODUCTS = 5e11
+"""Large memories get fewer epochs, to keep within this many multiplications a pass."""
+
+
+def imprinted(totals: Floats) -> Floats:
+    """Weights for people who have not been slept on: their mean signatures."""
+    return SHARPNESS * unit(totals)
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    odds /= odds.sum(axis=-1, keepdims=True)
+    return odds
+
+
+def entropy(logits: Floats) -> Floats:
+    probabilities = softmax(logits)
+    return -np.vecdot(probabilities, np.log(np.maximum(probabilities, 1e-30)))
+
+
+def consolidate(weights: Floats, views: Floats, rows: Ints, rng: np.random.Generator) -> Floats:
+    """Go on from `weights` by gradient descent on views of the people in `rows`."""
+    weights = weights.copy()
+    # Each person counts once, so that the newcomers' many views cannot crowd out the old.
+    steps = (LEARNING_RATE / np.bincount(rows)[rows]).astype(np.float32)
+    epochs = int(np.clip(MOST_PRODUCTS / (len(views) * weights.size), 1, MOST_EPOCHS))
+    for _ in range(epochs):
+        for batch in np.array_split(rng.permutation(len(views)), len(views) // BATCH + 1):
+            errors = softmax(views[batch] @ weights.T)
+            errors[np.arange(len(batch)), rows[batch]] -= 1
+            weights -= errors.T @ (views[batch] * steps[batch, None])
+    return weights
+
+
+def entropy_threshold(weights: Floats, totals: Floats, views: Floats, rows: Ints) -> float:
+    """The entropy that best tells familiar from unfamiliar.
+
+    No strangers are labelled, so each view plays both parts: a stranger, with its person's output
+    removed, and a new photo of that person, scored against the mean of their other views.
+    """
+    logits, own = views @ weights.T, (np.arange(len(views)), rows)
+    logits[own] = -1e4
+    unfamiliar = np.sort(entropy(logits))
+    logits[own] = np.vecdot(views, imprinted(totals[rows] - views))
+    familiar = np.sort(entropy(logits))
+    entropies = np.sort(np.concatenate([familiar, unfamiliar]))
+    cuts = (entropies[:-1] + entropies[1:]) / 2
+    return float(cuts[np.argmax(familiar.searchsorted(cuts) - unfamiliar.searchsorted(cuts))])

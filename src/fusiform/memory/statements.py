@@ -1,0 +1,79 @@
+"""What people can tell the memory: who someone is, and who they are not."""
+
+from collections.abc import Iterable
+
+from fusiform.errors import RequestError
+from fusiform.folders import name_key
+from fusiform.memory.history import Step
+from fusiform.memory.names import Who, person_named
+from fusiform.memory.recognition import placements
+from fusiform.memory.store import IN, listed
+
+
+def label(step: Step, faces: Iterable[int], name: str) -> None:
+    """These faces are this person, whatever was said of them before."""
+    person = _person(step, name)
+    for face in faces:
+        if step.mind.store.value("SELECT person FROM labels WHERE face = ?", face) != person:
+            step.remove("labels", face=face)
+            step.remove("rejections", face=face, person=person)
+            step.add("labels", face, person)
+    _drop_faceless(step)
+
+
+def give_name(step: Step, who: Who, name: str) -> None:
+    store = step.mind.store
+    existing = person_named(store, name)
+    if who.kind == "face":
+        label(step, [who.id], name)
+    elif who.kind == "group":
+        # Naming a whole group does not overrule what was said about one face in it.
+        faces = set(who.faces(store))
+        photos = store.column(f"SELECT photo FROM faces WHERE id {IN}", listed(faces))
+        barred = {
+            face.face for face in placements(step.mind, photos) if existing in face.barred_people
+        }
+        if not faces - barred:
+            raise RequestError(
+                f"that group was rejected as {name}; name a face by its id to overrule"
+            )
+        label(step, sorted(face for face in faces if face not in barred), name)
+    elif existing is None or existing == who.id:
+        step.remove("people", id=who.id)
+        step.add("people", who.id, name, name_key(name))
+    else:
+        for face, _ in step.remove("rejections", person=who.id):
+            step.add("rejections", face, existing)
+        label(step, store.column("SELECT face FROM labels WHERE person = ?", who.id), name)
+
+
+def reject(step: Step, face: int) -> None:
+    """The face is not the person, or not of the group, that it is now placed with."""
+    store = step.mind.store
+    query = "SELECT person, stranger FROM placements WHERE face = ?"
+    person, group = store.run(query, face).fetchone()
+    if person is not None:
+        step.remove("labels", face=face)
+        step.add("rejections", face, person)
+        _drop_faceless(step)
+    else:
+        others = [other for other in Who("group", group).faces(store) if other != face]
+        if not others:
+            raise RequestError(f"face {face} is a stranger on its own: there is nothing to reject")
+        for other in others:
+            step.add("separations", face, other)
+    step.seat(face, None)
+
+
+def _person(step: Step, name: str) -> int:
+    if person_named(step.mind.store, name) is None:
+        step.add("people", None, name, name_key(name))
+    return person_named(step.mind.store, name) or 0
+
+
+def _drop_faceless(step: Step) -> None:
+    """Someone is known by their labelled faces, and stops being known with the last of them."""
+    query = f"SELECT id FROM people WHERE id {IN} AND id NOT IN (SELECT person FROM labels)"
+    for person in step.mind.store.column(query, listed(step.people)):
+        step.remove("rejections", person=person)
+        step.remove("people", id=person)

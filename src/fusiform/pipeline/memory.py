@@ -1,0 +1,281 @@
+"""`Memory`: enrol, recognise, group, correct, sleep and forget."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from itertools import islice
+from typing import Any, Self
+
+from fusiform.encoders.interface import Encoder
+from fusiform.encoders.loading import EncoderLike
+from fusiform.errors import NoFaceError, PhotoError, RequestError, StoreError
+from fusiform.folders import Sources, expand, people_in
+from fusiform.memory import consolidation, erasure, history, recognition, statements
+from fusiform.memory.history import Step
+from fusiform.memory.mind import GateName, Mind
+from fusiform.memory.names import clean_name, resolve
+from fusiform.memory.store import Store
+from fusiform.photos import PathLike, Source, name_of
+from fusiform.pipeline import intake, recall, reencoding
+from fusiform.pipeline.intake import Arrival
+from fusiform.pipeline.perception import Perception
+from fusiform.results import Enrolment, Faces, Person, RecognisedFace, Scan, Sleep
+
+Recognised = Faces[RecognisedFace]
+
+
+class Memory:
+    """Who is who in a collection of photos, kept in one SQLite file.
+
+    A new memory takes `encoder` and `finder`, by default "hierarchy" and "consensus", and
+    remembers them. `gate="entropy"` decides familiarity as Allen et al. do, in place of the
+    calibrated rule. Every call is saved when it returns. Several processes may share a file;
+    each thread needs a `Memory` of its own.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        encoder: EncoderLike | None = None,
+        finder: str | None = None,
+        gate: GateName = "calibrated",
+        min_face: float | None = None,
+        jobs: int | None = None,
+        create: bool = True,
+    ) -> None:
+        if gate not in ("calibrated", "entropy"):
+            raise ValueError(f"gate must be 'calibrated' or 'entropy', not {gate!r}")
+        self._gate, self._min_face, self._jobs = gate, min_face, jobs
+        self._encoder, self._finder = encoder, finder
+        self._mind: tuple[int, Mind] | None = None
+        self._perception: Perception | None = None
+        self._store = Store(path, create=create)
+        try:
+            self._adopt_encoder()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def enroll(self, name: str, photos: Sources) -> Enrolment:
+        """Teach it that each photo's main face is this person.
+
+        Photos that are broken or show no face are listed in the result. If all are, this raises.
+        """
+        (enrolment,) = self.enroll_many({name: photos})
+        if not enrolment.faces:
+            raise next(iter(enrolment.errors), RequestError(f"no photos were given for {name}"))
+        return enrolment
+
+    def enroll_many(self, people: Mapping[str, Sources]) -> list[Enrolment]:
+        """Enrol several people as one step. Bad photos are listed in the results."""
+        photos = [(clean_name(name), list(expand(own))) for name, own in people.items()]
+        sources = (source for _, own in photos for source in own)
+        incoming = iter(list(self._perceive(sources, main_face=True, everything=True)))
+        enrolments = []
+        with self._thinking(write=True) as mind:
+            step, newest = Step(mind), mind.catalogue.newest_face()
+            for name, own in photos:
+                faces, errors = [], []
+                for arrival in islice(incoming, len(own)):
+                    if arrival.sighting and len(arrival.sighting.frames):
+                        faces += intake.record(mind, arrival, despite_forgetting=True)[1]
+                    else:
+                        errors.append(arrival.error or NoFaceError(name_of(arrival.source)))
+                if faces:
+                    step.meet(face for face in faces if face > newest)
+                    statements.label(step, faces, name)
+                enrolments.append(Enrolment(name, tuple(dict.fromkeys(faces)), tuple(errors)))
+            mind.recount_strangers(mind.catalogue.drop_superseded())
+            step.finish(
+                f"enroll {photos[0][0]}" if len(photos) == 1 else f"enroll {len(photos)} people"
+            )
+        return enrolments
+
+    def enroll_folders(self, folder: PathLike) -> list[Enrolment]:
+        """Enrol each subfolder's photos under the subfolder's name, as one step."""
+        return self.enroll_many(people_in(folder))
+
+    def identify(self, photo: Source) -> Recognised:
+        """Who is in a photo. Nothing is stored."""
+        (outcome,) = self._identify([photo])
+        if isinstance(outcome, PhotoError):
+            raise outcome
+        return outcome
+
+    def identify_each(self, photos: Sources) -> Iterator[Recognised | PhotoError]:
+        """`identify` for many photos and folders, on all cores. A bad photo yields its error."""
+        return self._identify(expand(photos))
+
+    def scan(self, photos: Sources) -> Scan:
+        """Recognise and remember: name the familiar, and group the strangers."""
+        outcomes = list(self.scan_each(photos))
+        return Scan(
+            tuple(outcome for outcome in outcomes if isinstance(outcome, Faces)),
+            tuple(outcome for outcome in outcomes if isinstance(outcome, PhotoError)),
+        )
+
+    def scan_each(self, photos: Sources) -> Iterator[Recognised | PhotoError]:
+        """`scan`, yielding each photo once it is saved. Unchanged photos are not read again."""
+        for batch in intake.in_batches(self._perceive(expand(photos), main_face=False)):
+            is_news = any(arrival.digest or arrival.sighting for arrival in batch)
+            with self._thinking(write=is_news) as mind:
+                ids = [
+                    None if arrival.error else intake.record(mind, arrival)[0] for arrival in batch
+                ]
+                found = list(filter(None, ids))
+                if is_news:
+                    recognition.take_in(mind, found)
+                faces = recall.remembered_faces(self._store, found)
+            for arrival, photo in zip(batch, ids, strict=True):
+                yield arrival.error or Faces(arrival.source, tuple(faces[photo or 0]))
+
+    def people(self) -> list[Person]:
+        """Everyone: the named, and then the strangers, including those seen once."""
+        with self._thinking(write=False):
+            return recall.everyone(self._store)
+
+    def photos_of(self, who: str | int, *others: str | int) -> list[Recognised]:
+        """The photos that show all of these people, groups or faces."""
+        with self._thinking(write=False) as mind:
+            paths = recall.shared_photos(mind, [who, *others])
+            faces = recall.remembered_faces(self._store, paths)
+        return [Faces(path, tuple(faces[photo])) for photo, path in paths.items()]
+
+    def name(self, who: str | int, name: str) -> None:
+        """Name a group or a face by its id, or rename a person. A name already in use merges."""
+        name = clean_name(name)
+        with self._thinking(write=True) as mind:
+            step = Step(mind)
+            statements.give_name(step, resolve(self._store, who), name)
+            step.finish(f"name {who} {name}")
+
+    def reject(self, face: int) -> None:
+        """This face is not the person, or not of the group, that it is placed with."""
+        with self._thinking(write=True) as mind:
+            step = Step(mind)
+            statements.reject(step, resolve(self._store, int(face)).id)
+            step.finish(f"reject {face}")
+
+    def undo(self) -> str:
+        """Take back the latest `enroll`, `name` or `reject`, and say which it was."""
+        with self._thinking(write=True) as mind:
+            return history.undo(mind)
+
+    def sleep(self, *, seed: int = 0) -> Sleep:
+        """Learn the newly named people for the long term, and regroup the strangers."""
+        with self._thinking(write=True) as mind:
+            learned = consolidation.sleep(mind, seed)
+            people = recall.everyone(self._store)
+        known = sum(person.familiar for person in people)
+        return Sleep(learned=learned, people=known, groups=len(people) - known)
+
+    def forget(self, who: str | int) -> int:
+        """Erase a person, group or face for good, with the undo history. Returns the face count."""
+        with self._thinking(write=True) as mind:
+            erased = erasure.forget(mind, resolve(self._store, who))
+        self._store.scrub()
+        return erased
+
+    def reencode(self, encoder: EncoderLike, *, finder: str | None = None) -> int:
+        """Move to another encoder, all or nothing, keeping every name and correction.
+
+        Returns how many photos were missing, so that their faces were encoded from thumbnails.
+        """
+        perception = Perception.load(encoder, finder or "consensus")
+        description = _describe(perception.encoder)
+        with self._thinking(write=True) as mind:
+            missing = reencoding.replace_signatures(mind, perception.encoder, self._jobs)
+            self._store.set("encoder", description)
+            if finder:
+                self._store.set("finder", finder)
+            consolidation.rebuild(Mind(self._store, self._gate))
+        self._mind = self._perception = None
+        self._encoder, self._finder = encoder, finder or self._finder
+        return missing
+
+    def _identify(self, sources: Iterable[Source]) -> Iterator[Recognised | PhotoError]:
+        for arrival in self._perceive(sources, main_face=False, everything=True):
+            if arrival.error:
+                yield arrival.error
+            elif arrival.sighting:
+                with self._thinking(write=False) as mind:
+                    faces = recall.judged_faces(mind, arrival.known, arrival.sighting)
+                yield Faces(arrival.source, tuple(faces))
+
+    def _perceive(
+        self, sources: Iterable[Source], *, main_face: bool, everything: bool = False
+    ) -> Iterator[Arrival]:
+        with self._thinking(write=False) as mind:
+            incoming = intake.arrivals(mind.catalogue, sources)
+
+        def is_wanted(arrival: Arrival) -> bool:
+            return everything or not intake.is_searched(arrival.known, self._min_face)
+
+        return intake.perceived(
+            incoming, is_wanted, self._eyes, main_face=main_face, jobs=self._jobs
+        )
+
+    def _adopt_encoder(self) -> None:
+        """A new memory takes the encoder it is given. An old one checks it."""
+        with self._store.transaction(write=False):
+            is_new = self._store.setting("encoder") is None
+        if is_new:
+            finder = self._finder or "consensus"
+            description = _describe(Perception.load(self._encoder or "hierarchy", finder).encoder)
+            with self._store.transaction(write=True):
+                if self._store.setting("encoder") is None:
+                    self._store.set("encoder", description)
+                    self._store.set("finder", finder)
+        if self._encoder:
+            self._eyes()
+
+    def _eyes(self) -> Perception:
+        if self._perception is None:
+            with self._store.transaction(write=False):
+                stored, finder = self._store.setting("encoder"), self._store.setting("finder")
+            perception = Perception.load(
+                self._encoder or stored["name"], self._finder or finder, self._min_face
+            )
+            self._check(perception.encoder, stored)
+            self._perception = perception
+        return self._perception
+
+    def _check(self, encoder: Encoder, stored: dict[str, Any]) -> None:
+        if encoder.fingerprint != stored["fingerprint"]:
+            raise StoreError(
+                f"{self._store.path} was made with another encoder ({stored['name']}, "
+                f"{stored['fingerprint'][:8]}); "
+                f"move it with `fusiform reencode --encoder {encoder.name}`"
+            )
+
+    @contextmanager
+    def _thinking(self, *, write: bool) -> Iterator[Mind]:
+        """A transaction, with a working state that is known to match the file."""
+        kept, self._mind = self._mind, None  # If anything fails, it is not kept.
+        with self._store.transaction(write=write):
+            version = self._store.value("PRAGMA data_version")
+            if kept is None or kept[0] != version:
+                kept = version, Mind(self._store, self._gate)
+                if self._perception:
+                    self._check(self._perception.encoder, self._store.setting("encoder"))
+            yield kept[1]
+        self._mind = kept
+
+
+def _describe(encoder: Encoder) -> dict[str, object]:
+    return {
+        "name": encoder.name,
+        "fingerprint": encoder.fingerprint,
+        "dimensions": encoder.dimensions,
+        "likeness": asdict(encoder.calibration.likeness),
+    }

@@ -1,0 +1,229 @@
+"""The daily loop, through `Memory`."""
+
+import shutil
+import unicodedata
+
+import pytest
+import stand_ins
+from PIL import Image
+from stand_ins import picture, write
+
+import fusiform
+from fusiform.errors import RequestError, StoreError
+from fusiform.pipeline import intake
+
+
+def who(scan):
+    return [[face.person for face in faces] for faces in scan]
+
+
+def counts(memory):
+    return {person.person: person.faces for person in memory.people()}
+
+
+def test_scan_names_the_familiar_and_groups_the_strangers(memory, album):
+    memory.enroll("Ada", [picture((1, 10)), picture((1, 11))])
+    scan = memory.scan(album)
+    assert who(scan) == [
+        ["Ada"],
+        ["Ada"],
+        ["Ada", "stranger-1"],
+        ["stranger-1"],
+        ["stranger-2"],
+        [],
+    ]
+    assert [face.familiar for face in scan[2]] == [True, False]
+    assert counts(memory) == {"Ada": 5, "stranger-1": 2, "stranger-2": 1}
+    assert [faces.photo for faces in memory.photos_of("ada", "stranger-1")] == [
+        str(album / "c.png")
+    ]
+
+
+def test_identify_knows_todays_strangers_and_changes_nothing(memory, album, tmp_path):
+    memory.scan(album)
+    before = (tmp_path / "memory.db").read_bytes()
+    faces = memory.identify(picture((2, 9), (7, 0)))
+    assert [(face.person, face.familiar) for face in faces] == [
+        ("stranger-2", False),
+        (None, False),
+    ]
+    assert (tmp_path / "memory.db").read_bytes() == before
+
+
+def test_one_known_person_leaves_strangers_unnamed(memory):
+    memory.enroll("Ada", picture((1, 0)))
+    memory.sleep()
+    assert not any(memory.identify(picture((person, 0)))[0].familiar for person in range(2, 40))
+    assert memory.identify(picture((1, 5)))[0].person == "Ada"
+
+
+def test_nobody_is_in_a_photo_twice(memory):
+    memory.enroll("Ada", picture((1, 0)))
+    twins = picture((1, 1), (1, 2), (2, 0), (2, 1))
+    for _ in range(2):
+        (names,) = who(memory.scan(twins))
+        assert len(set(names)) == 4
+        assert "Ada" in names
+        memory.sleep()
+
+
+def test_a_name_counts_at_once_for_faces_already_seen(memory, album):
+    memory.scan(album)
+    memory.enroll("Ada", picture((1, 10)))
+    memory.name("stranger-2", "Grace")
+    assert counts(memory) == {"Ada": 4, "Grace": 2, "stranger-3": 1}
+    assert memory.identify(picture((2, 9)))[0].person == "Grace"
+
+
+def test_rename_merge_and_spelling(memory):
+    memory.enroll("Zoë", picture((1, 0)))
+    memory.enroll(unicodedata.normalize("NFD", " ZOË "), picture((1, 1)))
+    memory.enroll("Robert'); DROP TABLE people;--", picture((2, 0)))
+    memory.name("zoë", "ZOË")
+    assert counts(memory) == {"ZOË": 2, "Robert'); DROP TABLE people;--": 1}
+    memory.name("Robert'); DROP TABLE people;--", "Zoë")
+    assert counts(memory) == {"ZOË": 3}
+
+
+@pytest.mark.parametrize("name", ["", "  ", "stranger-4", "a\x00b", "\udcff", "x" * 201])
+def test_unusable_names_are_refused(memory, name):
+    with pytest.raises(RequestError):
+        memory.enroll(name, picture((1, 0)))
+    assert memory.people() == []
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_nothing_automatic_overrides_a_rejection(memory, album, named):
+    face = memory.scan(album)[0][0]
+    if named:
+        memory.name("stranger-1", "Ada")
+    memory.reject(face.id)
+    for later in (
+        memory.sleep,
+        lambda: memory.name(memory.scan(album)[1][0].person, "Ada"),
+        lambda: memory.reencode(stand_ins.Encoder("other", -1)),
+        lambda: None,
+    ):
+        first, second, *_ = who(memory.scan(album))
+        assert first != second
+        assert [memory.identify(album / "a.png")[0].person] == first
+        later()
+    memory.name(face.id, "Ada")
+    assert counts(memory)["Ada"] == 3
+
+
+def test_guesses_never_change_a_persons_record(memory):
+    memory.enroll("Ada", picture((1, 0)))
+    before = memory._store.column("SELECT total FROM prototypes")
+    memory.scan([picture((1, shot)) for shot in range(1, 20)])
+    memory.sleep()
+    assert counts(memory) == {"Ada": 20}
+    assert memory._store.column("SELECT total FROM prototypes") == before
+
+
+def test_undo_takes_back_each_step_in_turn(memory, album):
+    states = [who(memory.scan(album))]
+    for step in (
+        lambda: memory.reject(1),
+        lambda: memory.name("stranger-2", "Grace"),
+        lambda: memory.name("Grace", "Hopper"),
+        lambda: memory.enroll("Ada", album / "e.png"),
+        lambda: memory.name("Ada", "Hopper"),
+    ):
+        step()
+        states.append(who(memory.scan(album)))
+        assert states[-1] != states[-2]
+    for state in reversed(states[:-1]):
+        memory.undo()
+        assert who(memory.scan(album)) == state
+    with pytest.raises(RequestError, match="nothing to undo"):
+        memory.undo()
+
+
+def test_undoing_an_enrolment_leaves_no_stranger_behind(memory):
+    memory.enroll("Ada", picture((1, 0)))
+    assert memory.undo() == "enroll Ada"
+    assert memory.people() == []
+
+
+def test_sleep_keeps_labels_and_never_reuses_one(memory, album):
+    before = who(memory.scan(album))
+    night = memory.sleep()
+    assert (night.people, night.groups) == (0, 3)
+    assert who(memory.scan(album)) == before
+    memory.forget("stranger-3")
+    memory.sleep()
+    assert who(memory.scan(picture((9, 0)))) == [["stranger-4"]]
+
+
+def test_rescans_moves_and_copies_are_neither_read_nor_doubled(
+    memory, album, tmp_path, monkeypatch
+):
+    memory.scan(album)
+    memory.name("stranger-1", "Ada")
+    before = [faces.faces for faces in memory.scan(album)], counts(memory)
+    monkeypatch.delattr(intake, "sight")
+    shutil.copytree(album, tmp_path / "copy")
+    moved = album.rename(tmp_path / "moved")
+    for folder in (moved, tmp_path / "copy"):
+        assert ([faces.faces for faces in memory.scan(folder)], counts(memory)) == before
+    shutil.rmtree(tmp_path / "copy")
+    assert all(faces.photo.startswith(str(moved)) for faces in memory.photos_of("Ada"))
+    shutil.rmtree(moved)
+    memory.sleep()
+    assert counts(memory) == before[1]
+
+
+def test_an_edited_photo_keeps_its_faces_and_a_replaced_one_does_not(memory, album):
+    face = memory.scan(album)[3][0]
+    memory.reject(face.id)
+    before = who(memory.scan(album))
+    Image.open(album / "d.png").save(album / "d.png", compress_level=0)
+    write(album / "e.png", (8, 0))
+    scan = memory.scan(album)
+    assert scan[3][0].id == face.id
+    assert who(scan)[:4] == before[:4]
+    assert before[4][0] not in counts(memory)
+    assert sum(counts(memory).values()) == 6
+
+
+def test_enrolling_takes_the_main_face_and_a_scan_adds_the_rest(memory, album):
+    enrolment = memory.enroll(
+        "Ada", [album / "c.png", album / "c.png", album / "f.png", album / "gone.png"]
+    )
+    assert (len(enrolment.faces), len(enrolment.errors)) == (1, 2)
+    assert counts(memory) == {"Ada": 1}
+    assert who(memory.scan(album / "c.png")) == [["Ada", "stranger-1"]]
+    with pytest.raises(fusiform.NoFaceError):
+        memory.enroll("Nobody", album / "f.png")
+    assert counts(memory) == {"Ada": 1, "stranger-1": 1}
+
+
+def test_reencode_keeps_names_even_when_photos_are_gone(memory, open_memory, album):
+    memory.scan(album)
+    memory.name("stranger-1", "Ada")
+    before = counts(memory)
+    other = stand_ins.Encoder("other", -1)
+    with pytest.raises(StoreError, match="reencode --encoder other"):
+        open_memory(encoder=other)
+    stale = open_memory()
+    (album / "a.png").unlink()
+    assert memory.reencode(other) == 1
+    assert counts(memory) == before
+    assert memory.identify(picture((1, 9)))[0].person == "Ada"
+    with pytest.raises(StoreError, match="another encoder"):
+        stale.scan(picture((1, 9)))
+
+
+def test_the_papers_entropy_gate(memory, open_memory):
+    memory.enroll("Person 0", picture((0, 0)))
+    paper = open_memory(gate="entropy")
+    with pytest.raises(RequestError, match="three known people"):
+        paper.identify(picture((0, 1)))
+    memory.enroll_many(
+        {f"Person {n}": [picture((n, shot)) for shot in range(4)] for n in range(10)}
+    )
+    assert memory.sleep().learned == 10
+    assert memory.sleep().learned == 0
+    answers = [paper.identify(picture((n, 9)))[0].person for n in range(20)]
+    assert answers == [f"Person {n}" for n in range(10)] + [None] * 10

@@ -1,0 +1,193 @@
+"""The file: privacy, erasure, refusals, and what survives a crash."""
+
+import multiprocessing
+import os
+import signal
+import sqlite3
+import time
+from contextlib import closing
+
+import numpy as np
+import pytest
+import stand_ins
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from stand_ins import picture, signature, write
+
+import fusiform
+from fusiform.errors import RequestError, StoreError
+
+
+def assert_consistent(memory):
+    """Everything derived agrees with everything said and seen."""
+    store = memory._store
+    assert store.column("PRAGMA integrity_check") == ["ok"]
+    assert store.column("PRAGMA foreign_key_check") == []
+    assert not store.column(
+        "SELECT face FROM labels l JOIN placements p USING (face) WHERE l.person IS NOT p.person"
+    )
+    assert not store.column("SELECT face FROM rejections JOIN placements USING (face, person)")
+    assert not store.column(
+        "SELECT face FROM placements WHERE person NOT IN (SELECT id FROM people) AND person NOTNULL"
+    )
+    assert set(store.column("SELECT id FROM people")) == set(
+        store.column("SELECT id FROM prototypes")
+    )
+    for table, members in [
+        ("prototypes", "SELECT person, vector FROM labels JOIN signatures USING (face)"),
+        (
+            "strangers",
+            "SELECT stranger, vector FROM placements JOIN signatures USING (face) "
+            "WHERE person IS NULL",
+        ),
+    ]:
+        totals = {}
+        for cluster, vector in store.run(members):
+            totals[cluster] = totals.get(cluster, 0) + np.frombuffer(vector, "<f4")
+        stored = dict(store.run(f"SELECT id, total FROM {table}"))
+        assert stored.keys() == totals.keys()
+        for cluster, total in totals.items():
+            np.testing.assert_allclose(np.frombuffer(stored[cluster], "<f4"), total, atol=1e-4)
+
+
+def test_the_file_is_private_and_alone(memory, album, tmp_path):
+    memory.scan(album)
+    assert [path.name for path in tmp_path.glob("memory*")] == ["memory.db"]
+    assert (tmp_path / "memory.db").stat().st_mode & 0o777 == 0o600
+
+
+def test_forget_leaves_no_byte_and_a_rescan_brings_nothing_back(memory, tmp_path):
+    folder = tmp_path / "photos"
+    write(folder / "Wilhelmina Q" / "1.png", (1, 0))
+    write(folder / "Wilhelmina Q" / "empty.png")
+    write(folder / "bob and wilhelmina_q.png", (2, 0), (1, 1))
+    write(folder / "party.png", (2, 1), (1, 2))
+    memory.enroll("Formerly Mina", folder / "Wilhelmina Q" / "1.png")
+    memory.name("Formerly Mina", "Wilhelmina Q")
+    memory.scan([folder, *(picture((person, 0)) for person in range(3, 40))])
+    memory.sleep()
+    theirs = "SELECT jpeg FROM thumbnails JOIN placements USING (face) WHERE person NOTNULL"
+    thumbnails = memory._store.column(theirs)
+    secrets = [*thumbnails]
+    secrets += [signature(1, shot).tobytes()[:64] for shot in range(3)]
+    secrets += [b"Wilhelmina", b"wilhelmina", b"Formerly Mina"]
+    secrets += [
+        blob[:64] for blob in memory._store.run("SELECT total, weights FROM prototypes").fetchone()
+    ]
+    assert all(secret in (tmp_path / "memory.db").read_bytes() for secret in secrets)
+
+    assert memory.forget("wilhelmina q") == 3
+    for _ in range(2):
+        content = b"".join(path.read_bytes() for path in tmp_path.glob("memory*"))
+        assert [secret for secret in secrets if secret in content] == []
+        assert not set(thumbnails) & set(memory._store.column("SELECT jpeg FROM thumbnails"))
+        assert [len(faces) for faces in memory.scan(folder)] == [0, 0, 1, 1]
+    assert [faces.photo for faces in memory.photos_of("stranger-1")] == [str(folder / "party.png")]
+    with pytest.raises(RequestError, match="nothing to undo"):
+        memory.undo()
+    assert_consistent(memory)
+
+
+def test_foreign_damaged_and_newer_files_are_refused_and_left_alone(
+    memory, open_memory, album, tmp_path
+):
+    memory.scan(album)
+    content = (tmp_path / "memory.db").read_bytes()
+    (tmp_path / "cut").write_bytes(content[:20_000])
+    (tmp_path / "newer").write_bytes(content[:60] + (9).to_bytes(4) + content[64:])
+    (tmp_path / "text").write_text("not a database at all, but someone's notes" * 9)
+    with closing(sqlite3.connect(tmp_path / "foreign")) as foreign:
+        foreign.execute("CREATE TABLE theirs (x)")
+    reasons = {
+        "cut": "malformed",
+        "newer": "format 9",
+        "text": "not a fusiform",
+        "foreign": "not a fusiform",
+    }
+    for name, reason in reasons.items():
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(StoreError, match=f"{name}.*{reason}"):
+            open_memory(name)
+        assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_full_disk_loses_nothing_committed(memory, album):
+    memory.scan(album)
+    before = memory.people()
+    memory._store.run(f"PRAGMA max_page_count = {memory._store.value('PRAGMA page_count')}")
+    crowd = [picture((person, 3)) for person in range(30)]
+    with pytest.raises(StoreError, match="disk is full"):
+        memory.scan(crowd)
+    assert memory.people() == before
+    memory._store.run("PRAGMA max_page_count = 100000")
+    assert len(memory.scan(crowd)) == 30
+    assert_consistent(memory)
+
+
+def start_scan(path, photos):
+    context = multiprocessing.get_context("spawn")
+    saved = context.RawValue("i", 0)
+    process = context.Process(target=stand_ins.scan_in_small_batches, args=(path, photos, saved))
+    process.start()
+    return process, saved
+
+
+@pytest.fixture
+def crowd(tmp_path):
+    return [write(tmp_path / "crowd" / f"{n}.png", (n % 20, n // 20)) for n in range(400)]
+
+
+def test_a_killed_scan_keeps_what_it_reported_and_resumes(open_memory, crowd, tmp_path):
+    process, saved = start_scan(tmp_path / "memory.db", crowd)
+    while saved.value < 30 and process.is_alive():
+        time.sleep(0.001)
+    os.kill(process.pid, signal.SIGKILL)
+    process.join()
+    memory = open_memory()
+    assert 30 <= saved.value <= sum(person.faces for person in memory.people())
+    assert_consistent(memory)
+    memory.scan(crowd)
+    assert [person.faces for person in memory.people()] == [20] * 20
+
+
+def test_two_processes_scan_the_same_photos_into_a_new_file(open_memory, crowd, tmp_path):
+    scans = [start_scan(tmp_path / "memory.db", photos) for photos in (crowd, crowd[::-1])]
+    for process, _ in scans:
+        process.join()
+        assert process.exitcode == 0
+    assert [person.faces for person in open_memory().people()] == [20] * 20
+    assert_consistent(open_memory())
+
+
+faces = st.tuples(st.integers(0, 3), st.integers(0, 2))
+names, ids = st.sampled_from(["Ada", "Bob", "ada"]), st.integers(1, 8)
+anyone = names | ids | ids.map("stranger-{}".format)
+files = st.tuples(st.integers(0, 4), st.lists(faces, min_size=1, max_size=3))
+operations = st.one_of(
+    st.tuples(st.just("scan"), files),
+    st.tuples(st.just("enroll"), names, files),
+    st.tuples(st.just("name"), anyone, names),
+    st.tuples(st.just("reject"), ids),
+    st.tuples(st.just("forget"), anyone),
+    st.tuples(st.sampled_from(["undo", "undo", "sleep"])),
+)
+
+
+@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(operations, min_size=8, max_size=25))
+def test_any_sequence_of_operations_stays_consistent(tmp_path_factory, sequence):
+    folder = tmp_path_factory.mktemp("sequence")
+    with fusiform.Memory(folder / "memory.db", encoder=stand_ins.Encoder(), jobs=1) as memory:
+        memory._store.run("PRAGMA synchronous = OFF")
+        for verb, *arguments in sequence:
+            if verb in ("scan", "enroll"):
+                number, shown = arguments[-1]
+                arguments[-1] = write(folder / f"{number}.png", *shown)
+            said = memory._store.run("SELECT * FROM labels").fetchall()
+            try:
+                getattr(memory, verb)(*arguments)
+            except RequestError:
+                verb = "refused"
+            if verb in ("scan", "sleep", "refused"):
+                assert memory._store.run("SELECT * FROM labels").fetchall() == said
+            assert_consistent(memory)
