@@ -63,4 +63,4 @@ class RequestError(FusiformError):
 
 
 class DataError(FusiformError):
-    """A training folder or a pair list cannot be used."""
+    """A folder, a pair list or a place to write cannot be used."""

@@ -64,6 +64,13 @@ def test_encode_saves_what_python_returns(run, album, tmp_path, flags, rows):
             np.testing.assert_array_equal(saved[name], getattr(expected, name), strict=True)
 
 
+def test_a_result_never_replaces_a_photo(run, album):
+    before = (album / "c.png").read_bytes()
+    result = run("encode", "--out", album / "c.png", PORTRAIT)
+    assert (result.status, (album / "c.png").read_bytes()) == (1, before)
+    assert "is a photo" in result.err
+
+
 def test_encoding_no_faces_saves_empty_arrays(run, album, tmp_path):
     assert run("encode", album / "c.png", "--out", "new/out.npz").status == 0
     assert np.load(tmp_path / "new/out.npz")["signatures"].shape == (0, 512)
@@ -76,7 +83,7 @@ def test_encoding_no_faces_saves_empty_arrays(run, album, tmp_path):
         (["find", PORTRAIT, "--min-face", "3"], 2, "--min-face"),
         (["find", PORTRAIT, "--encoder", "nothing"], 1, "no encoder 'nothing'"),
         (["find", "."], 1, "no photos in ."),
-        (["encode", PORTRAIT, "--out", "."], 1, "Is a directory"),
+        (["encode", PORTRAIT, "--out", "."], 1, "is a folder"),
         (["train", "nowhere", "--out", "model"], 1, "nowhere: No such file"),
     ],
 )

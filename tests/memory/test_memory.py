@@ -112,6 +112,14 @@ def test_nothing_automatic_overrides_a_rejection(memory, album, named):
     assert counts(memory)["Ada"] == 3
 
 
+def test_a_guess_does_not_reunite_a_face_with_the_group_it_left(memory, album):
+    memory.reject(memory.scan(album)[0][0].id)
+    memory.enroll("Ada", picture((1, 9)))
+    for _ in range(2):
+        assert [faces[0].familiar for faces in memory.scan(album).photos[:3]] == [False, True, True]
+        memory.sleep()
+
+
 def test_guesses_never_change_a_persons_record(memory):
     memory.enroll("Ada", picture((1, 0)))
     before = memory._store.column("SELECT total FROM prototypes")

@@ -8,7 +8,6 @@ windows from the peaks of pictures that hold no upright face.
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -21,13 +20,12 @@ from sklearn.neural_network import MLPClassifier
 from fusiform.arrays import Bytes, Floats, Ints, Points
 from fusiform.hierarchy import frames as geometry
 from fusiform.hierarchy import hog, sketch, vote
-from fusiform.hierarchy.degrade import degraded, obscured, reshaped
-from fusiform.hierarchy.finder import GLANCE, LEAST_VOTE, Finder, Judge, glance, prominence, refine
+from fusiform.hierarchy.finder import LEAST_VOTE, Finder, Judge, glance, prominence, refine
+from fusiform.hierarchy.lessons import CLUTTER_LESSON, CONGEALING, FACE_LESSON, STEPS, Lesson
 from fusiform.hierarchy.linear import CompactLinear, Linear
-from fusiform.hierarchy.pyramid import Pyramid, around
+from fusiform.hierarchy.pyramid import Pyramid
 from fusiform.hierarchy.subspace import ridge
 from fusiform.hierarchy.vote import Voter
-from fusiform.hierarchy.windows import Window
 from fusiform.parallel import ordered_map
 
 _Result = TypeVar("_Result")
@@ -39,41 +37,6 @@ CLUTTER_PICTURES = 6000
 MOST_REPEATS = 20
 """A small collection trains sooner: no stage takes more copies of one photo than this."""
 JUDGE_TEMPLATES = 64
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """How to make examples from one frame: glances near a degraded copy of it."""
-
-    spread: float
-    """The displacements' deviation in face widths. Size and tilt vary in proportion."""
-    cut: float
-    """The chance that the photo's edge cuts the copy."""
-    window: Window = GLANCE
-    glances: int = 4
-    obscure: float = 0
-    """The chance that the copy is turned or covered."""
-
-    def examples(
-        self, grey: Bytes, frame: Points, rng: np.random.Generator
-    ) -> tuple[Floats, Floats]:
-        """The glances, and the moves that would centre them."""
-        grey, frame = reshaped(*around(grey, frame, -1.1 - 1.2j, 1.1 + 1.2j), rng)
-        if rng.random() < self.obscure:
-            grey, frame = obscured(grey, frame, rng)
-        pyramid, frame = degraded(grey, frame, rng, self.cut)
-        moves = self.spread * rng.normal(0, [1, 1, 1.7, 2.1], (self.glances, 4))
-        starts = geometry.moved(frame, moves)
-        moves = geometry.moves_between(starts, frame).astype(np.float32)
-        return glance(pyramid, starts, self.window), moves
-
-
-# Registering on eyes, nose and mouth alone keeps hair and a turned head's outline from pulling.
-_INNER_FACE = Window(rows=10, columns=8, pixels_per_cell=4, pixels_per_face=44)
-CONGEALING = (Lesson(0.08, cut=0), *[Lesson(0.04, cut=0, window=_INNER_FACE)] * 6)
-STEPS = (Lesson(0.08, cut=0.3), Lesson(0.04, cut=0.3), Lesson(0.02, cut=0.3))
-FACE_LESSON = Lesson(0.03, cut=0.3, glances=2, obscure=0.5)
-CLUTTER_LESSON = Lesson(0.02, cut=0.8, glances=2, obscure=0.5)
 
 
 class FinderTrainer:
@@ -164,9 +127,8 @@ class FinderTrainer:
         """Each half refines the other, as a refiner would only recall its own half's errors."""
 
         def register(step: Linear, index: int, _: object) -> Points:
-            return refine(self.pyramids[index], self.frames[[index]], (step, step), lesson.window)[
-                0
-            ]
+            pyramid, frame = self.pyramids[index], self.frames[[index]]
+            return refine(pyramid, frame, (step, step), lesson.window)[0]
 
         halves = np.array_split(self.rng.permutation(self.sure), 2)
         for teachers, pupils in (halves, halves[::-1]):

@@ -44,9 +44,10 @@ def placements(mind: Mind, photos: Collection[int]) -> list[Placement]:
     faces = listed(found)
     for face, person in store.run(f"SELECT face, person FROM rejections WHERE face {IN}", faces):
         found[face].barred_people.add(person)
-    for own, other in (("face", "other"), ("other", "face")):
+    # A rejected face also gives way to a mere guess about the group it left, but not the reverse.
+    for own, other, people in (("face", "other", "placements"), ("other", "face", "labels")):
         query = f"""
-            SELECT separations.{own}, labels.person, iif(placements.person IS NULL, stranger, NULL)
+            SELECT separations.{own}, {people}.person, iif(placements.person ISNULL, stranger, NULL)
             FROM separations JOIN placements ON placements.face = separations.{other}
             LEFT JOIN labels ON labels.face = separations.{other} WHERE separations.{own} {IN}"""
         for face, person, group in store.run(query, faces):
@@ -91,6 +92,17 @@ def place(mind: Mind, photos: Collection[int], *, again: bool = False, group: bo
 
     Without `group`, faces that match nobody are left for `regroup`.
     """
+    _place(mind, photos, again, group)
+    reunited = mind.store.column(
+        """SELECT DISTINCT photo FROM separations
+           CROSS JOIN placements AS own ON own.face = separations.face
+           CROSS JOIN placements AS theirs ON theirs.face = other AND theirs.person = own.person
+           CROSS JOIN faces ON id = own.face WHERE id NOT IN (SELECT face FROM labels)"""
+    )
+    _place(mind, reunited, True, group)
+
+
+def _place(mind: Mind, photos: Collection[int], again: bool, group: bool) -> None:
     for block in _blocks(sorted(photos)):
         everyone = placements(mind, block)
         was = {face.face: face.group for face in everyone}

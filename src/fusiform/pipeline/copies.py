@@ -23,6 +23,6 @@ class MarkedCopies:
             number += 1
             name = f"{stem}-{number}.faces.jpg"
         self._taken.add(name_key(name))
-        with replacing(self.folder / name) as file:
+        with replacing(self.folder / name, over_photo=True) as file:
             faces.draw().save(file, "JPEG", quality=90)
         return self.folder / name
