@@ -51,7 +51,7 @@ class Finder:
 class Encoder:
     needs_colour = True
     dimensions = DIMENSIONS
-    calibration = Calibration(30, 0.35, Likeness(0.75, 0, 1 / 16, rare=0.2, tail=0.02))
+    calibration = Calibration(30, 0.35, Likeness(0.75, -0.08, 0, 1 / 16, rare=0.2, tail=0.02))
 
     def __init__(self, name="stand-in", order=1):
         self.name = self.fingerprint = name

@@ -10,6 +10,7 @@ from fusiform.hierarchy.calibration_training import HeldOut
 from fusiform.hierarchy.identities import PersonPooling
 from fusiform.hierarchy.identity_training import Examples, fit_identities
 from fusiform.hierarchy.linear import CompactLinear, Linear
+from fusiform.memory.gate import collection_shift
 
 
 def examples(seed, count=300):
@@ -75,3 +76,11 @@ def test_rounding_weights_to_bytes_changes_little():
 def test_a_cap_on_photos_is_shared_fairly():
     people = np.array([0, 0, 0, 0, 1, 1, 2])
     assert training.spread_over(people, 5).tolist() == [6, 4, 0, 5, 1]
+
+
+def test_people_like_those_calibrated_on_show_no_camera_shift():
+    model = training.Trainer().upper_layers(None, examples(0))
+    likeness, unseen = model.calibration.likeness, examples(1, count=100)
+    for people in (unseen.people, np.full(400, -1)):
+        shift = collection_shift(likeness, model.identities(unseen.responses), people)
+        assert shift < 0.1 * likeness.stranger_spread

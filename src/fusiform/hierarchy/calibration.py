@@ -14,8 +14,10 @@ class Likeness:
     """The cosines to expect from an encoder, which a memory sets its thresholds by."""
 
     same_median: float
+    stranger_low: float
     stranger_median: float
     stranger_spread: float
+    """The lowest decile, median and deviation between two strangers' single photos."""
     rare: float
     """The cosine with a person's mean signature that one stranger in a thousand passes."""
     tail: float

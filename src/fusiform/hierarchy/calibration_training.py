@@ -37,11 +37,11 @@ class HeldOut:
         same = self.people[firsts] == self.people[seconds]
         return self.signatures[firsts], self.signatures[seconds], same
 
-    def stranger_cosines(self) -> Floats:
-        """Of single photos with other people's mean signatures, as a memory compares them."""
+    def stranger_cosines(self, photos_each: int) -> Floats:
+        """Of single photos with the mean of some photos of each other person."""
         photos = sorted(self._by_person(), key=len, reverse=True)
         # People with one photo are many, and would hide the wider tail of the means.
-        gallery = [own[:GALLERY_PHOTOS] for own in photos[:GALLERY_PEOPLE] if len(own) > 1]
+        gallery = [own[:photos_each] for own in photos[:GALLERY_PEOPLE] if len(own) > 1]
         means = unit(np.stack([self.signatures[own].sum(axis=0) for own in gallery]))
         probes = np.concatenate([own[:GALLERY_PHOTOS] for own in photos])[:PROBES]
         strangers = self.people[probes, None] != self.people[[own[0] for own in gallery]]
@@ -73,8 +73,7 @@ def fit_cosine(groups: Sequence[HeldOut], rng: np.random.Generator) -> Calibrati
     pairs = [group.pairs(rng) for group in groups]
     scores = np.hstack([np.vecdot(first, second) for first, second, _ in pairs])
     same = np.hstack([same for *_, same in pairs])
-    strangers = np.hstack([group.stranger_cosines() for group in groups])
-    return Calibration(*_fit_curve(scores, same), _fit_likeness(scores[same], strangers))
+    return Calibration(*_fit_curve(scores, same), _fit_likeness(scores[same], groups))
 
 
 def fit_svm(group: HeldOut, rng: np.random.Generator) -> Calibration:
@@ -91,7 +90,11 @@ def fit_svm(group: HeldOut, rng: np.random.Generator) -> Calibration:
     )
 
 
-def _fit_likeness(same: Floats, strangers: Floats) -> Likeness:
+def _fit_likeness(same: Floats, groups: Sequence[HeldOut]) -> Likeness:
+    singles, strangers = (
+        np.hstack([group.stranger_cosines(photos) for group in groups])
+        for photos in (1, GALLERY_PHOTOS)
+    )
     median, rare, rarer = np.quantile(strangers, [0.5, 1 - RARE, 1 - RARE / 10]).tolist()
     spread = float(strangers.std()) + 1e-6
     # A small sample has no tail to measure, so the tail is never taken as lighter than usual.
@@ -99,7 +102,8 @@ def _fit_likeness(same: Floats, strangers: Floats) -> Likeness:
     rare = max(rare, min(median + 3.2 * spread, (rare + 1) / 2))
     # No cosine passes 1, so the tail must end before then, or nobody would ever be named.
     tail = min(tail, max(1 - rare, 1e-6) / 10)
-    return Likeness(float(np.median(same)), median, spread, rare, tail)
+    low, middle = np.quantile(singles, [0.1, 0.5]).tolist()
+    return Likeness(float(np.median(same)), low, middle, float(singles.std()) + 1e-6, rare, tail)
 
 
 def _fit_curve(scores: Floats, same: Bools) -> tuple[float, float]:

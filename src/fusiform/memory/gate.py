@@ -7,14 +7,13 @@ look more alike, so the bar is lifted by what the collection itself shows.
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
 from fusiform.arrays import Floats, Ints, logistic
 from fusiform.hierarchy.calibration import RARE, Likeness
 
-FALSE_MATCH_RATE = 0.005
+FALSE_MATCH_RATE = 0.003
 """The share of strangers that may match anyone. It leaves room under the promised 1%."""
 FEWEST_CANDIDATES = 100
 """Small memories are held to the bar of this size, as they show too little of their camera."""
@@ -74,17 +73,18 @@ class Gate:
 def collection_shift(likeness: Likeness, signatures: Floats, people: Ints) -> float:
     """How much more alike than usual a sample's strangers are. `people` is -1 where unnamed."""
     firsts, seconds = np.triu_indices(len(signatures), 1)
-    cosines = (signatures @ signatures.T)[firsts, seconds] - likeness.stranger_median
+    cosines = (signatures @ signatures.T)[firsts, seconds]
     named = (people[firsts] >= 0) & (people[seconds] >= 0)
     same = named & (people[firsts] == people[seconds])
     spread, shifts = likeness.stranger_spread, [0.0]
     if (named & ~same).any():
         count = len(np.unique(people[people >= 0]))
-        shifts.append(SHIFT_MARGIN * float(np.median(cosines[named & ~same])) * count / (count + 2))
+        shift = float(np.median(cosines[named & ~same])) - likeness.stranger_median
+        shifts.append(SHIFT_MARGIN * shift * count / (count + 2))
     if (~named).any():
         # Unnamed pairs may be one person, so only their least alike tenth speaks for strangers.
         # If even that is far too alike, the photos are of one person and say nothing.
-        shift = float(np.quantile(cosines[~same], 0.1)) - NormalDist().inv_cdf(0.1) * spread
+        shift = float(np.quantile(cosines[~same], 0.1)) - likeness.stranger_low
         shift = np.interp(
             shift / spread, [0, MOST_LIFT / SHIFT_MARGIN, 2, 3], [0, MOST_LIFT, MOST_LIFT, 0]
         )

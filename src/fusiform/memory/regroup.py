@@ -14,7 +14,7 @@ from fusiform.memory.gate import Gate
 
 NEIGHBOURS = 10
 TILE = 2048
-BOLDNESS = 3.2
+BOLDNESS = 5.5
 """Merging best first lets true matches claim faces early, so it can afford a lower bar."""
 SMALL_GROUP = 10
 """Size counts in a group's favour only beyond this: among small groups it mostly adds errors."""
