@@ -20,7 +20,8 @@ from sklearn.metrics.cluster import pair_confusion_matrix
 import fusiform
 from fusiform.experiments.pairs import photos_in, read_pairs
 from fusiform.memory.regroup import inherit_labels
-from fusiform.pipeline import intake
+from fusiform.pipeline import intake, sightings
+from fusiform.pipeline.perception import Perception
 
 ENROLLED_PHOTOS = 5
 MOST_PHOTOS = 10
@@ -100,6 +101,18 @@ class Peer:
         )[1]
 
 
+def perceive_once(encoder):
+    """Every experiment sees the same photos, so the memory's perception of each is kept."""
+    once = functools.cache(functools.partial(sightings.sight, Perception.load(encoder)))
+    intake.sight = lambda _, photo, main_face: once(photo, main_face=main_face)
+
+
+def pairwise(photos, groups):
+    people = [Path(photo).parent.name for photo in photos]
+    (_, wrong), (missed, right) = pair_confusion_matrix(people, groups)
+    return f"precision {right / (right + wrong):.2%}, recall {right / (right + missed):.1%}"
+
+
 def measure(system, people):
     rng = np.random.default_rng(0)
     # Those with photos to spare come first, so that the 60 can be tested on them.
@@ -134,13 +147,7 @@ def measure(system, people):
 
     photos = np.array([photo for own in people.values() for photo in own])
     groups = np.unique(system.groups(photos.tolist()), return_inverse=True)[1]
-    (_, wrong), (missed, right) = pair_confusion_matrix(
-        [Path(p).parent.name for p in photos], groups
-    )
-    print(
-        f"  {len(photos)} faces grouped: "
-        f"precision {right / (right + wrong):.2%}, recall {right / (right + missed):.1%}"
-    )
+    print(f"  {len(photos)} faces grouped: {pairwise(photos, groups)}")
     shuffle = rng.permutation(len(photos))
     again = np.unique(system.groups(photos[shuffle].tolist()), return_inverse=True)[1]
     former = (groups[shuffle] + 1).tolist()
@@ -163,7 +170,6 @@ def main():
     people = {name: own[:MOST_PHOTOS] for name, own in everyone.items() if name in tested}
     cache = arguments.cache / ("development" if arguments.development else "test")
     cache.mkdir(parents=True, exist_ok=True)
-    sight = intake.sight
     for kind in arguments.systems:
         print(kind)
         with tempfile.TemporaryDirectory() as scratch:
@@ -171,10 +177,7 @@ def main():
                 measure(Peer([photo for own in people.values() for photo in own], scratch), people)
                 continue
             encoder = unseen_encoder(kind, everyone.keys() - tested, cache)
-            # Every experiment sees the same photos, so each is perceived only once.
-            eyes = fusiform.pipeline.perception.Perception.load(encoder)
-            once = functools.cache(functools.partial(sight, eyes))
-            intake.sight = lambda _, photo, main_face, once=once: once(photo, main_face=main_face)
+            perceive_once(encoder)
             measure(Ours(encoder, scratch), people)
 
 

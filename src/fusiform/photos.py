@@ -104,6 +104,9 @@ def _prepare_pillow() -> None:
     import pi_heif
 
     pi_heif.register_heif_opener(thumbnails=False)
+    # Blocks this large go straight back to the system; smaller ones linger with each thread.
+    allocator = Image.core  # type: ignore[attr-defined]
+    allocator.set_block_size(max(allocator.get_block_size(), 64 * 2**20))
     if Image.MAX_IMAGE_PIXELS is not None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 

@@ -20,6 +20,7 @@ CLEAN = "1\t1\nZoë_B\t1\t3\nAda\t2\tZoë_B\t1\n"
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n") + "\r\n\r\n",
         CLEAN.replace("\t", "   "),
+        CLEAN.replace("1\n", "1.0\n"),
         CLEAN.upper().replace("Ë", "E\u0308"),
         '1;1;;\n"Zoë_B";1;3;\n;;;\nAda;2;Zoë_B;1',
         "# made by hand\nZoë_B, 0001, 0003\nAda, 2, Zoë_B, 1",

@@ -65,7 +65,8 @@ def _rows(path: PathLike) -> list[tuple[int, list[str]]]:
     for number, line in enumerate(lines, 1):
         separator = next((mark for mark in "\t;," if mark in line.strip()), " ")
         cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
-        fields = [cell.strip() for cell in cells if cell.strip()]
+        # Spreadsheets write 3.0 for 3 in a column that has gaps.
+        fields = [re.sub(r"^(\d+)\.0+$", r"\1", cell.strip()) for cell in cells if cell.strip()]
         if fields and not line.startswith("#"):
             rows.append((number, fields))
     return rows
