@@ -88,6 +88,17 @@ def test_forget_leaves_no_byte_and_a_rescan_brings_nothing_back(memory, tmp_path
     assert_consistent(memory)
 
 
+def test_forget_erases_the_name_from_other_peoples_paths_until_a_rescan(memory, tmp_path):
+    photos = [write(tmp_path / name / "1.png", (2, n)) for n, name in enumerate(["May", "Mayo"])]
+    memory.enroll("May", picture((1, 0)))
+    memory.scan(photos)
+    memory.forget("May")
+    assert b"May/" not in (tmp_path / "memory.db").read_bytes()
+    assert [faces.photo for faces in memory.photos_of("stranger-1")] == photos[1:]
+    memory.scan(photos)
+    assert [faces.photo for faces in memory.photos_of("stranger-1")] == photos
+
+
 def test_foreign_damaged_and_newer_files_are_refused_and_left_alone(
     memory, open_memory, album, tmp_path
 ):

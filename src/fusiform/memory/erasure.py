@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+from collections.abc import Callable
 
 from fusiform.folders import name_key
 from fusiform.memory import recognition
@@ -28,10 +29,16 @@ def forget(mind: Mind, who: Who) -> int:
     for person, name in store.run(gone).fetchall():
         store.run("DELETE FROM rejections WHERE person = ?", person)
         store.run("DELETE FROM people WHERE id = ?", person)
-        paths = f"SELECT key, path FROM files WHERE path NOTNULL AND (photo {IN} OR {faceless})"
-        for key, path in store.run(paths, photos).fetchall():
-            if _mentions(os.fsdecode(path), name):
+        paths = f"SELECT key, path, photo {IN} OR {faceless} FROM files WHERE path NOTNULL"
+        mention = _mention_of(name)
+        for key, path, is_theirs in store.run(paths, photos).fetchall():
+            if not mention(os.fsdecode(path)):
+                continue
+            if is_theirs:
                 store.run("UPDATE files SET path = NULL WHERE key = ?", key)
+            else:
+                # The word may be a month or a home folder, so a scan may store this path again.
+                store.run("DELETE FROM files WHERE key = ?", key)
 
     # Any step may name them, or a name they once had.
     store.run("DELETE FROM history")
@@ -41,8 +48,9 @@ def forget(mind: Mind, who: Who) -> int:
     return len(faces)
 
 
-def _mentions(path: str, name: str) -> bool:
-    """Letter for letter anywhere, or as whole words in any case and with any separators."""
-    words = map(re.escape, re.split(r"[\s_-]+", name_key(name)))
-    pattern = r"(?<![^\W\d_])" + r"[\W_]*".join(words) + r"(?![^\W\d_])"
-    return name in path or re.search(pattern, name_key(path)) is not None
+def _mention_of(name: str) -> Callable[[str], bool]:
+    """Finds the name as whole words, in any case and with any separators, or as in "AdaAndBob"."""
+    words = r"[\W_]*".join(map(re.escape, re.split(r"[\s_-]+", name_key(name))))
+    loose = re.compile(rf"(?<![^\W\d_]){words}(?![^\W\d_])")
+    exact = re.compile(f"{re.escape(name)}(?![a-z])")
+    return lambda path: bool(exact.search(path) or loose.search(name_key(path)))
