@@ -80,13 +80,10 @@ class NetworkEncoder:
         self._calibration = calibration
 
     def signatures(self, scene: Scene, frames: Points) -> Floats:
-        return unit(self.responses(scene, frames))
-
-    def responses(self, scene: Scene, frames: Points) -> Floats:
         rows = [
             self._forward(crops.crop(scene.photo.pixels, frame, SIDE, _FRAME)) for frame in frames
         ]
-        return np.array(rows, np.float32).reshape(-1, self.dimensions)
+        return unit(np.array(rows, np.float32).reshape(-1, self.dimensions))
 
     def _forward(self, face: Bytes) -> Floats:
         with self._networks.borrowed() as network:
@@ -101,10 +98,8 @@ def _without_weight_inputs(content: bytes) -> bytes:
     model = onnx.load_model_from_string(content)
     made = {output for node in model.graph.node for output in node.output}
     made |= {weight.name for weight in model.graph.initializer}
-    for extra in [entry for entry in model.graph.input if entry.name in made]:
-        model.graph.input.remove(extra)
     # An input that nothing reads would still have to be fed.
-    read = {name for node in model.graph.node for name in node.input}
-    for unused in [entry for entry in model.graph.input if entry.name not in read]:
-        model.graph.input.remove(unused)
+    needed = {name for node in model.graph.node for name in node.input} - made
+    for extra in [entry for entry in model.graph.input if entry.name not in needed]:
+        model.graph.input.remove(extra)
     return model.SerializeToString()

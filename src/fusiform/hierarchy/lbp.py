@@ -24,10 +24,10 @@ _BINS = _bins_of_patterns()
 
 
 @kernel
-def _row_patterns(above: Floats, row: Floats, below: Floats, radius: int, codes: Bytes) -> None:
+def _row_patterns(above: Floats, row: Floats, below: Floats, codes: Bytes) -> None:
     """Compare each pixel with the square ring round it, clockwise from the right."""
-    up, middle, down = above[radius:], row[radius:], below[radius:]
-    up_right, right, down_right = above[2 * radius :], row[2 * radius :], below[2 * radius :]
+    up, middle, down = above[1:], row[1:], below[1:]
+    up_right, right, down_right = above[2:], row[2:], below[2:]
     for x in range(len(codes)):
         centre = middle[x]
         codes[x] = (
@@ -43,7 +43,7 @@ def _row_patterns(above: Floats, row: Floats, below: Floats, radius: int, codes:
 
 
 @kernel
-def lbp(image: Floats, pixels_per_cell: int, radius: int = 1) -> Floats:
+def lbp(image: Floats, pixels_per_cell: int) -> Floats:
     """The square root of each cell's L1-normalised pattern histogram, shape (rows, columns, 58).
 
     Negative pixels mean "outside the photo" and are not counted.
@@ -51,12 +51,12 @@ def lbp(image: Floats, pixels_per_cell: int, radius: int = 1) -> Floats:
     height, width = image.shape
     rows, columns = height // pixels_per_cell, width // pixels_per_cell
     cells = np.zeros((rows, columns, CHANNELS), np.float32)
-    inner = max(min(width - radius, columns * pixels_per_cell) - radius, 0)
+    inner = max(min(width - 1, columns * pixels_per_cell) - 1, 0)
     codes = np.empty(inner, np.uint8)
-    column_of = ((np.arange(inner) + radius) // pixels_per_cell).astype(np.uint32)
-    for y in range(radius, min(height - radius, rows * pixels_per_cell)):
-        _row_patterns(image[y - radius], image[y], image[y + radius], radius, codes)
-        centres, histograms = image[y, radius:], cells[y // pixels_per_cell]
+    column_of = ((np.arange(inner) + 1) // pixels_per_cell).astype(np.uint32)
+    for y in range(1, min(height - 1, rows * pixels_per_cell)):
+        _row_patterns(image[y - 1], image[y], image[y + 1], codes)
+        centres, histograms = image[y, 1:], cells[y // pixels_per_cell]
         for x in range(inner):
             histograms[column_of[x], _BINS[codes[x]]] += np.float32(centres[x] >= 0)
     for cell in cells.reshape(-1, CHANNELS):

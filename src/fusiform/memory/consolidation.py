@@ -65,7 +65,7 @@ def _regroup(mind: Mind) -> None:
         group = labels.get(int(clusters[members[0]])) or mind.new_group()
         own = signatures[members]
         total = own.sum(axis=0)
-        store.run("REPLACE INTO strangers VALUES (?, ?, ?)", group, len(own), to_blob(total))
+        mind.save_sum("strangers", group, len(own), total)
         confidences = [1.0]
         if len(own) > 1:
             lift = mind.gate.lifts(np.array(len(own)), np.array(np.linalg.norm(total)))

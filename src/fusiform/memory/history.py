@@ -93,9 +93,9 @@ def undo(mind: Mind) -> str:
     rows = mind.store.run(query).fetchall()
     if not rows:
         raise RequestError("there is nothing to undo")
-    summary, changes = rows[0]
+    summary, changes = rows[0][0], json.loads(rows[0][1])
     step = Step(mind)
-    for kind, table, row in reversed(json.loads(changes)):
+    for kind, table, row in reversed(changes):
         if kind == "seat":
             step.seat(*row)
         elif kind == "remove":
@@ -106,7 +106,7 @@ def undo(mind: Mind) -> str:
     mind.store.run(
         f"""DELETE FROM faces WHERE id {IN} AND id NOT IN (SELECT face FROM labels)
             AND photo IN (SELECT id FROM photos WHERE searched_from IS NULL)""",
-        listed(row[0] for kind, _, row in json.loads(changes) if kind == "meet"),
+        listed(row[0] for kind, _, row in changes if kind == "meet"),
     )
     step.finish(None)
     return summary

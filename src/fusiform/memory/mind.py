@@ -70,9 +70,12 @@ class Mind:
         strangers = self.strangers
         group = group or self.new_group()
         row = strangers.add(group, signature)
-        size, total = int(strangers.sizes[row]), to_blob(strangers.totals[row])
-        self.store.run("REPLACE INTO strangers VALUES (?, ?, ?)", group, size, total)
+        self.save_sum("strangers", group, int(strangers.sizes[row]), strangers.totals[row])
         return group
+
+    def save_sum(self, table: str, cluster: int, size: int, total: Floats) -> None:
+        query = f"REPLACE INTO {table} (id, size, total) VALUES (?, ?, ?)"
+        self.store.run(query, cluster, size, to_blob(total))
 
     def new_group(self) -> int:
         """A label that no group has had before."""
@@ -119,12 +122,6 @@ class Mind:
 
     def _recount(self, table: str, cluster: int, faces: list[int]) -> None:
         if faces:
-            total = to_blob(self.catalogue.signatures(faces).sum(axis=0))
-            self.store.run(
-                f"REPLACE INTO {table} (id, size, total) VALUES (?, ?, ?)",
-                cluster,
-                len(faces),
-                total,
-            )
+            self.save_sum(table, cluster, len(faces), self.catalogue.signatures(faces).sum(axis=0))
         else:
             self.store.run(f"DELETE FROM {table} WHERE id = ?", cluster)
