@@ -9,12 +9,16 @@ if TYPE_CHECKING:
     from fusiform.errors import NoFaceError as NoFaceError
     from fusiform.errors import PhotoError as PhotoError
     from fusiform.experiments.verification import evaluate as evaluate
+    from fusiform.face3d.loading import load_face_model as load_face_model
+    from fusiform.face3d.scenery import Ranges as Ranges
     from fusiform.hierarchy.settings import Settings as Settings
     from fusiform.pipeline.calibrating import calibrate as calibrate
+    from fusiform.pipeline.fitting import fit as fit
     from fusiform.pipeline.memory import Memory as Memory
     from fusiform.pipeline.perception import encode as encode
     from fusiform.pipeline.perception import find_faces as find_faces
     from fusiform.pipeline.perception import verify as verify
+    from fusiform.pipeline.rendering import render as render
     from fusiform.pipeline.training import Hierarchy as Hierarchy
     from fusiform.pipeline.training import train as train
 
@@ -25,12 +29,16 @@ _MODULES = {
     "Memory": "pipeline.memory",
     "NoFaceError": "errors",
     "PhotoError": "errors",
+    "Ranges": "face3d.scenery",
     "Settings": "hierarchy.settings",
     "calibrate": "pipeline.calibrating",
     "encode": "pipeline.perception",
     "evaluate": "experiments.verification",
     "find_faces": "pipeline.perception",
+    "fit": "pipeline.fitting",
     "load_encoder": "encoders.loading",
+    "load_face_model": "face3d.loading",
+    "render": "pipeline.rendering",
     "train": "pipeline.training",
     "verify": "pipeline.perception",
 }

@@ -40,6 +40,19 @@ def side_by_side(pictures: Sequence[Image.Image], title: str, side: int = 320) -
     return sheet
 
 
+def captioned(pictures: dict[str, Image.Image], columns: int = 4) -> Image.Image:
+    """A sheet of pictures of one size, each over its caption."""
+    width, height = next(iter(pictures.values())).size
+    rows = -(-len(pictures) // columns)
+    sheet = Image.new("RGB", (width * min(columns, len(pictures)), rows * (height + 28)), "white")
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(15)
+    for index, (caption, picture) in enumerate(pictures.items()):
+        left, top = width * (index % columns), (height + 28) * (index // columns)
+        sheet.paste(picture, (left, top))
+        pen.text((left + width / 2, top + height + 14), caption, "black", font, anchor="mm")
+    return sheet
+
+
 def heat_map(similarities: NDArray[np.float32], side: int = 256) -> Image.Image:
     """Black for unrelated, white for identical."""
     levels = (similarities.clip(0, 1) * 255).astype(np.uint8)

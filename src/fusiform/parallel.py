@@ -38,7 +38,7 @@ class _OneThreadEach:
                 self._restore.close()
 
 
-_one_thread_each = _OneThreadEach()
+one_thread_each = _OneThreadEach()
 
 
 def available_cores() -> int:
@@ -61,7 +61,7 @@ def ordered_map(
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     jobs = jobs or available_cores()
     pending: deque[Future[_Result]] = deque()
-    with _one_thread_each:
+    with one_thread_each:
         pool = ThreadPoolExecutor(jobs)
         try:
             for item in items:

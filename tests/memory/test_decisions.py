@@ -14,7 +14,7 @@ from fusiform.memory import classifier, regroup
 from fusiform.memory.clusters import Clusters
 from fusiform.memory.familiarity import Familiar
 from fusiform.memory.gate import Gate, collection_shift
-from fusiform.memory.restaurant import local_map
+from fusiform.restaurant import local_map
 
 LIKENESS = Encoder.calibration.likeness
 

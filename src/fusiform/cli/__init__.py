@@ -8,7 +8,7 @@ import warnings
 
 import typer
 
-from fusiform.cli import demo, learning, remembering, seeing
+from fusiform.cli import demo, imagining, learning, remembering, seeing
 from fusiform.cli.output import note
 from fusiform.errors import FusiformError
 
@@ -24,6 +24,7 @@ for command in (
     *(remembering.enroll, remembering.identify, remembering.scan, remembering.people),
     *(remembering.name, remembering.reject, remembering.undo),
     *(remembering.sleep, remembering.forget, remembering.reencode),
+    *(imagining.render, imagining.fit),
     *(learning.train, learning.calibrate, learning.evaluate),
 ):
     app.command()(command)

@@ -35,6 +35,9 @@ Memory = Annotated[
 GateChoice = Annotated[
     Gate, Option(help="How to tell familiar from unfamiliar: ours, or the paper's.")
 ]
+FaceModel = Annotated[
+    str, Option(metavar="NAME", help="'builtin', 'ict', an ICT-FaceKit folder or a Basel file.")
+]
 MinFace = Annotated[
     int | None,
     Option(

@@ -1,24 +1,43 @@
-"""Pretrained networks: from FUSIFORM_DATA or the publisher's hub repository, always checksummed."""
+"""Published files: from FUSIFORM_DATA or their publisher, and always checksummed."""
 
 import hashlib
+import logging
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from fusiform.errors import ModelError
+from fusiform.cache import in_data_folder
+from fusiform.errors import DataError, ModelError
+
+log = logging.getLogger(__name__)
+
+
+def fetch(url: str, path: Path, sha256: str | None = None) -> Path:
+    """Download unless it is there. The file appears only once it is whole."""
+    import pooch
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    if not path.exists():
+        log.info("Downloading %s", url)
+    try:
+        return Path(pooch.retrieve(url, sha256, path.name, path.parent))
+    except (OSError, ValueError) as error:
+        raise DataError(
+            f"cannot download {url} ({type(error).__name__}); try again, or set FUSIFORM_DATA to a "
+            "folder that has it"
+        ) from error
 
 
 @dataclass(frozen=True)
 class Published:
+    """A network on the Hugging Face hub."""
+
     repository: str
     filename: str
     sha256: str
 
     def read(self) -> bytes:
-        data = os.environ.get("FUSIFORM_DATA")
-        path = Path(data, "models", self.filename) if data else None
-        if path is None or not path.is_file():
-            path = self._download()
+        path = in_data_folder("models", self.filename) or self._download()
         content = path.read_bytes()
         if hashlib.sha256(content).hexdigest() != self.sha256:
             raise ModelError(f"{path.resolve()} does not match its published checksum; delete it")
@@ -50,4 +69,9 @@ YUNET = Published(
     "opencv/face_detection_yunet",
     "face_detection_yunet_2023mar_int8bq.onnx",
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
+)
+VGG16 = Published(
+    "timm/vgg16.tv_in1k",
+    "model.safetensors",
+    "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8",
 )

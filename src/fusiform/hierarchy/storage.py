@@ -44,8 +44,12 @@ def to_bytes(part: object) -> bytes:
     return save(arrays, {"fusiform": json.dumps(header)})
 
 
-def load(path: str | os.PathLike[str], kind: type[_Part]) -> tuple[_Part, str]:
-    """The stored part and its fingerprint, which is equal only for equal contents."""
+def load(path: str | os.PathLike[str], kind: type[_Part], *inner: type) -> tuple[_Part, str]:
+    """The stored part and its fingerprint, which is equal only for equal contents.
+
+    `inner` are the classes that it may hold besides a hierarchy's.
+    """
+    parts = _PARTS | {part.__name__: part for part in (kind, *inner)}
     name = os.fspath(path)
     try:
         with safe_open(name, "numpy") as file:
@@ -58,7 +62,7 @@ def load(path: str | os.PathLike[str], kind: type[_Part]) -> tuple[_Part, str]:
             arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
         if _digest(header["outline"], arrays) != header["sha256"]:
             raise ModelError(f"{name} is damaged: its checksum does not match")
-        part = _rebuild(header["outline"], arrays)
+        part = _rebuild(header["outline"], arrays, parts)
     except OSError as error:
         raise ModelError(f"{name} cannot be read: {error}") from error
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
@@ -81,15 +85,15 @@ def _outline(value: object, key: str, arrays: _Arrays) -> object:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _rebuild(outline: Any, arrays: _Arrays) -> object:
+def _rebuild(outline: Any, arrays: _Arrays, parts: dict[str, type]) -> object:
     if isinstance(outline, list):
-        return tuple(_rebuild(item, arrays) for item in outline)
+        return tuple(_rebuild(item, arrays, parts) for item in outline)
     if not isinstance(outline, dict):
         return outline
     if "array" in outline:
         return arrays[outline["array"]]
-    members = {name: _rebuild(item, arrays) for name, item in outline["fields"].items()}
-    return _PARTS[outline["part"]](**members)
+    members = {name: _rebuild(item, arrays, parts) for name, item in outline["fields"].items()}
+    return parts[outline["part"]](**members)
 
 
 def _digest(outline: object, arrays: _Arrays) -> str:

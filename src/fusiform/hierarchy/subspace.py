@@ -41,7 +41,13 @@ def ridge(features: Floats, targets: Floats, penalty: float) -> Linear:
     """Ridge regression with a penalty per sample. Centres `features` in place."""
     mean, offsets = features.mean(axis=0), targets.mean(axis=0)
     features -= mean
-    scatter = features.T @ features
+    # With fewer samples than features, the dual form is the smaller system.
+    is_dual = len(features) < features.shape[1]
+    scatter = features @ features.T if is_dual else features.T @ features
     scatter[np.diag_indices_from(scatter)] += penalty * len(features)
-    weights = linalg.cho_solve(linalg.cho_factor(scatter, check_finite=False), features.T @ targets)
+    factor = linalg.cho_factor(scatter, check_finite=False)
+    if is_dual:
+        weights = features.T @ linalg.cho_solve(factor, targets - offsets)
+    else:
+        weights = linalg.cho_solve(factor, features.T @ targets)
     return Linear(weights, offsets - mean @ weights)

@@ -9,8 +9,8 @@ import numpy as np
 from fusiform.arrays import Floats
 from fusiform.memory.familiarity import Match
 from fusiform.memory.mind import Mind
-from fusiform.memory.restaurant import local_map
 from fusiform.memory.store import IN, listed
+from fusiform.restaurant import local_map
 
 BLOCK = 2000
 

@@ -82,7 +82,7 @@ class Memory:
         sources = (source for _, own in photos for source in own)
         incoming = iter(list(self._perceive(sources, main_face=True, everything=True)))
         enrolments = []
-        with self._thinking(write=True) as mind:
+        with self.thinking(write=True) as mind:
             step, newest = Step(mind), mind.catalogue.newest_face()
             for name, own in photos:
                 faces, errors = [], []
@@ -128,7 +128,7 @@ class Memory:
         """`scan`, yielding each photo once it is saved. Unchanged photos are not read again."""
         for batch in intake.in_batches(self._perceive(expand(photos), main_face=False)):
             is_news = any(arrival.digest or arrival.sighting for arrival in batch)
-            with self._thinking(write=is_news) as mind:
+            with self.thinking(write=is_news) as mind:
                 ids = [
                     None if arrival.error else intake.record(mind, arrival)[0] for arrival in batch
                 ]
@@ -141,12 +141,12 @@ class Memory:
 
     def people(self) -> list[Person]:
         """Everyone: the named, and then the strangers, including those seen once."""
-        with self._thinking(write=False):
+        with self.thinking(write=False):
             return recall.everyone(self._store)
 
     def photos_of(self, who: str | int, *others: str | int) -> list[Recognised]:
         """The photos that show all of these people, groups or faces."""
-        with self._thinking(write=False) as mind:
+        with self.thinking(write=False) as mind:
             paths = recall.shared_photos(mind, [who, *others])
             faces = recall.remembered_faces(self._store, paths)
         return [Faces(path, tuple(faces[photo])) for photo, path in paths.items()]
@@ -154,26 +154,26 @@ class Memory:
     def name(self, who: str | int, name: str) -> None:
         """Name a group or a face by its id, or rename a person. A name already in use merges."""
         name = clean_name(name)
-        with self._thinking(write=True) as mind:
+        with self.thinking(write=True) as mind:
             step = Step(mind)
             statements.give_name(step, resolve(self._store, who), name)
             step.finish(f"name {who} {name}")
 
     def reject(self, face: int) -> None:
         """This face is not the person, or not of the group, that it is placed with."""
-        with self._thinking(write=True) as mind:
+        with self.thinking(write=True) as mind:
             step = Step(mind)
             statements.reject(step, resolve(self._store, int(face)).id)
             step.finish(f"reject {face}")
 
     def undo(self) -> str:
         """Take back the latest `enroll`, `name` or `reject`, and say which it was."""
-        with self._thinking(write=True) as mind:
+        with self.thinking(write=True) as mind:
             return history.undo(mind)
 
     def sleep(self, *, seed: int = 0) -> Sleep:
         """Learn the newly named people for the long term, and regroup the strangers."""
-        with self._thinking(write=True) as mind:
+        with self.thinking(write=True) as mind:
             learned = consolidation.sleep(mind, seed)
             people = recall.everyone(self._store)
         known = sum(person.familiar for person in people)
@@ -181,7 +181,7 @@ class Memory:
 
     def forget(self, who: str | int) -> int:
         """Erase a person, group or face for good, with the undo history. Returns the face count."""
-        with self._thinking(write=True) as mind:
+        with self.thinking(write=True) as mind:
             erased = erasure.forget(mind, resolve(self._store, who))
         self._store.scrub()
         return erased
@@ -193,7 +193,7 @@ class Memory:
         """
         perception = Perception.load(encoder, finder or "consensus")
         description = _describe(perception.encoder)
-        with self._thinking(write=True) as mind:
+        with self.thinking(write=True) as mind:
             missing = reencoding.replace_signatures(mind, perception.encoder, self._jobs)
             self._store.set("encoder", description)
             if finder:
@@ -208,14 +208,14 @@ class Memory:
             if arrival.error:
                 yield arrival.error
             elif arrival.sighting:
-                with self._thinking(write=False) as mind:
+                with self.thinking(write=False) as mind:
                     faces = recall.judged_faces(mind, arrival.known, arrival.sighting)
                 yield Faces(arrival.source, tuple(faces))
 
     def _perceive(
         self, sources: Iterable[Source], *, main_face: bool, everything: bool = False
     ) -> Iterator[Arrival]:
-        with self._thinking(write=False) as mind:
+        with self.thinking(write=False) as mind:
             incoming = intake.arrivals(mind.catalogue, sources)
 
         def is_wanted(arrival: Arrival) -> bool:
@@ -259,8 +259,8 @@ class Memory:
             )
 
     @contextmanager
-    def _thinking(self, *, write: bool) -> Iterator[Mind]:
-        """A transaction, with a working state that is known to match the file."""
+    def thinking(self, *, write: bool) -> Iterator[Mind]:
+        """For the package's own use: a transaction, with a working state that matches the file."""
         kept, self._mind = self._mind, None  # If anything fails, it is not kept.
         with self._store.transaction(write=write):
             version = self._store.value("PRAGMA data_version")

@@ -1,0 +1,112 @@
+"""Explaining one face: a start, a fast optimiser, the sampler, and what stays uncertain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from fusiform.arrays import Bytes, Floats, Points
+from fusiform.encoders import crops
+from fusiform.face3d import sampler
+from fusiform.face3d.belief import Belief
+from fusiform.face3d.likelihoods import Incremental
+from fusiform.face3d.model import FaceModel
+from fusiform.face3d.observation import Observation
+from fusiform.face3d.optimiser import REFINING, SETTLING, Optimiser
+from fusiform.face3d.priors import Priors
+from fusiform.face3d.recall import Cluster, likeliest
+from fusiform.face3d.recogniser import Guess, Recogniser
+from fusiform.face3d.view import VIEW_VALUES, View
+
+SIDE = 128
+FRAME = np.array([64 + 68j, 72])
+"""The photo is resampled so that the face lies here."""
+BOTTOM_UP = "bottom-up"
+
+
+@dataclass(frozen=True, eq=False)
+class Recollection:
+    """What a memory brings to a fit."""
+
+    own: Cluster | None = None
+    """The other fits of the person or group that the face is placed with. They are its prior."""
+    is_familiar: bool = False
+    strangers: Sequence[Cluster] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    latents: Floats
+    view: View
+    """In the pixels that were given."""
+    evidence: Belief
+    """What this photo alone says."""
+    posterior: Belief
+    samples: Floats
+    start: str
+    steps: tuple[float, ...]
+    sweeps: tuple[float, ...]
+    """The log-likelihood before each of the optimiser's steps, and around each sweep."""
+    observation: Observation
+
+
+def explain(
+    model: FaceModel,
+    recogniser: Recogniser,
+    pixels: Bytes,
+    frame: Points,
+    recollection: Recollection,
+    *,
+    optimise: bool,
+    sweeps: int,
+    rng: np.random.Generator,
+) -> Explanation:
+    guess = recogniser.guess(pixels, frame)
+    picture = np.multiply(crops.crop(pixels, frame, SIDE, FRAME), 1 / 255, dtype=np.float32)
+    visible = crops.crop(np.full(pixels.shape[:2], 255, np.uint8), frame, SIDE, FRAME) == 255
+    view = guess.view.carried(frame, FRAME)
+    search = Optimiser(model, picture, visible, Guess(guess.latents, view))
+    prior = recollection.own.belief.loosened() if recollection.own else Belief.anyone()
+    priors = Priors(model, prior, view, FRAME)
+
+    # Strangers can only be compared with the photo once its pose and light are known.
+    start = recollection.own if recollection.is_familiar else None
+    search.latents = start.belief.mean if start else guess.latents
+    path = list(search.steps(SETTLING, priors))
+    if not recollection.is_familiar and recollection.strangers:
+        observation = search.linearised(REFINING[-1]).observation
+        index = likeliest(model, observation, recollection.strangers, guess.latents)
+        start = None if index is None else recollection.strangers[index]
+    if start or not optimise:
+        search.latents = start.belief.mean if start else guess.latents
+    if optimise:
+        path += search.steps(REFINING, priors)
+    local = search.linearised(REFINING[-1])
+
+    chain = Incremental(model, local.observation, search.latents)
+    trace, states = [chain.log_likelihood], [search.latents]
+    for log_likelihood in islice(sampler.sweeps(chain, prior, rng), sweeps):
+        trace.append(log_likelihood)
+        states.append(chain.latents.copy())
+    # After the optimiser, a short chain's mean would only be its mode with noise added.
+    if not optimise:
+        search.latents = np.mean(states[len(states) // 2 :], axis=0)
+        path, local = [], search.linearised(REFINING[-1])
+    evidence = local.evidence(priors)
+
+    def score(state: Floats) -> float:
+        then = replace(local.observation, view=View.of(state[:VIEW_VALUES]))
+        return then.log_likelihood(model.mesh(state[VIEW_VALUES:]))
+
+    return Explanation(
+        latents=search.latents,
+        view=search.view.carried(FRAME, frame),
+        evidence=evidence,
+        posterior=prior + evidence,
+        samples=np.array(states)[1:],
+        start=start.label if start else BOTTOM_UP,
+        steps=tuple(score(step.state) for step in path),
+        sweeps=tuple(trace),
+        observation=local.observation,
+    )

@@ -1,0 +1,85 @@
+"""Face models and recognisers by name. Each is built on first use, and then kept in the cache."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from fusiform.cache import cache_folder, in_data_folder
+from fusiform.errors import ModelError
+from fusiform.face3d.mesh import Mesh
+from fusiform.face3d.model import FaceModel, Part
+from fusiform.face3d.recogniser import FEATURES, Recogniser
+from fusiform.files import replacing
+from fusiform.hierarchy import storage
+from fusiform.photos import PathLike
+
+log = logging.getLogger(__name__)
+
+FaceModelLike = PathLike | FaceModel
+RECIPE = 1
+"""Raise it when the code would build something else than what is cached."""
+_Built = TypeVar("_Built")
+
+
+def load_face_model(face_model: FaceModelLike = "builtin") -> FaceModel:
+    """The "builtin" head, "ict", or the path of an ICT-FaceKit folder or a Basel file."""
+    if isinstance(face_model, FaceModel):
+        return face_model
+    if face_model in ("builtin", "ict"):
+        return _load(str(face_model), None)
+    path = Path(face_model).absolute()
+    if not path.exists():
+        raise ModelError(
+            f"no face model {os.fspath(face_model)!r}: give 'builtin', 'ict', a folder of "
+            "ICT-FaceKit or a Basel file"
+        )
+    path = path / "FaceXModel" if (path / "FaceXModel").is_dir() else path
+    files = sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]
+    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return _load(hashlib.sha256(repr(stamps).encode()).hexdigest()[:16], path)
+
+
+@lru_cache(maxsize=4)
+def load_recogniser(model: FaceModel, features: str = "hierarchy") -> Recogniser:
+    if features not in FEATURES:
+        raise ValueError(f"features must be one of {tuple(FEATURES)}, not {features!r}")
+
+    def train() -> Recogniser:
+        from fusiform.face3d.recogniser_training import train_recogniser
+
+        log.info("Training the recogniser on rendered faces. This happens once")
+        return train_recogniser(model, features)
+
+    return _cached(f"recogniser-{model.fingerprint}-{features}", train, Recogniser)
+
+
+@lru_cache(maxsize=2)
+def _load(key: str, path: Path | None) -> FaceModel:
+    def build() -> FaceModel:
+        from fusiform.face3d import basel, builtin, ict
+
+        log.info("Building the face model. This happens once")
+        if key == "builtin":
+            return builtin.build()
+        source = path or in_data_folder("ict-facekit") or ict.download(cache_folder() / "ict")
+        return ict.build(source) if source.is_dir() else basel.build(source)
+
+    return _cached(f"head-{key}", build, FaceModel)
+
+
+def _cached(name: str, build: Callable[[], _Built], kind: type[_Built]) -> _Built:
+    path = cache_folder() / f"{name}-r{RECIPE}.safetensors"
+    with suppress(ModelError):  # A missing or damaged file is built again.
+        return storage.load(path, kind, Mesh, Part)[0]
+    built = build()
+    try:
+        with replacing(path) as file:
+            file.write(storage.to_bytes(built))
+    except OSError as error:
+        log.warning("Cannot keep it in %s (%s); set FUSIFORM_CACHE", path.parent, error.strerror)
+    return built

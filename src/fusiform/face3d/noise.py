@@ -1,0 +1,56 @@
+"""How far to trust each pixel of a photo, judged from what the head leaves unexplained."""
+
+import cv2
+import numpy as np
+
+from fusiform.arrays import Bools, Floats
+
+LEAST_DEVIATION = 0.005
+EDGE_SLACK = 0.3
+"""In pixels: how far a sharp edge may be off for mere sampling."""
+ON_FACE_POWER, OFF_FACE_POWER = 1.0, 2.0
+"""How fast trust falls where errors gather. Off the face, hair and clothes are the rule."""
+PATCH = 9
+DISCOUNTS = ((1, 3, 100), (3, 9, 40))
+"""From how many errors go together to how many count as one. Few understate what the fit has
+absorbed. Many are mostly broad shading, which does not spoil the fine detail."""
+
+
+def blurred(image: Floats, sigma: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma)) if sigma else image
+
+
+def channel_mean(image: Floats) -> Floats:
+    return image @ np.full(3, 1 / 3, np.float32)
+
+
+def background_behind(picture: Floats, is_clear: Bools) -> Floats:
+    """Spread the clear pixels inwards, nearest first."""
+    known = np.dstack([picture, np.ones_like(picture[..., 0])]) * is_clear[..., None].astype(
+        np.float32
+    )
+    coarse = blurred(np.asarray(cv2.resize(known, (16, 16), interpolation=cv2.INTER_AREA)), 2)
+    total = blurred(known, 2) + 1e-3 * cv2.resize(coarse, picture.shape[1::-1]) + 1e-12
+    return total[..., :3] / total[..., 3:]
+
+
+def pixel_weights(errors: Floats, steepness: Floats, usable: Bools, facial: Bools) -> Floats:
+    """One over each pixel's variance, counting a patch of errors that go together as one.
+
+    `steepness` is the prediction's squared gradient.
+    """
+    judged = usable & facial
+    if judged.sum() < PATCH**2:
+        return np.zeros(usable.shape, np.float32)
+    energies = channel_mean(errors * errors)
+    # The median of a mean of three squared normal values is 0.79 of their variance.
+    usual = float(np.median(energies[judged])) / 0.79 + LEAST_DEVIATION**2
+    expected = usual + EDGE_SLACK**2 * steepness
+    excess = np.maximum(blurred(energies / expected * usable, 1.5) / 1.5, 1)
+    powers = np.where(facial, np.float32(ON_FACE_POWER), np.float32(OFF_FACE_POWER))
+    weights = usable / (expected * excess**powers)
+    # Independent errors would cancel within a patch. What is left tells how many go together.
+    scores = channel_mean(errors) * np.sqrt(weights) * judged
+    left = cv2.blur(scores, (PATCH, PATCH))[judged]
+    together = 3 * PATCH**2 * np.mean(left**2) / max(np.mean((energies * weights)[judged]), 1e-9)
+    return weights / np.float32(np.interp(together, *DISCOUNTS))

@@ -1,0 +1,80 @@
+"""What the optimiser expects besides the pixels. Each gives its curvature and slope at a state.
+
+A state is a view's vector and then the latents.
+"""
+
+import numpy as np
+
+from fusiform.arrays import Floats, Points
+from fusiform.encoders.crops import frame_of
+from fusiform.face3d import raster
+from fusiform.face3d.belief import Belief
+from fusiform.face3d.linearisation import PLACES, UNKNOWNS
+from fusiform.face3d.model import COLOUR, COMPONENTS, SHAPE, FaceModel, five_points
+from fusiform.face3d.view import AMBIENT, LAMP, VIEW_VALUES, View
+from fusiform.hierarchy.frames import moves_between
+
+GEOMETRY_DEVIATIONS = [0.15, 0.12, 0.1, 3, 3, 0.06, 0.3]
+"""Of a view's first values, around the guess."""
+USUAL_LIGHT = [0, 0.1, 0.4, 0.5, 0.1, 0, 0]
+LIGHT_DEVIATIONS = [0.3, 0.3, 0.25, 0.2, 0.05, 0.12, 0.12]
+FRAME_DEVIATIONS = np.array([0.013, 0.013, 0.03, 0.025])
+"""How well the finder knows where a face is, as in `frames.moved`."""
+_STEP = 0.01
+
+
+class Priors:
+    def __init__(self, model: FaceModel, latents: Belief, guess: View, frame: Points) -> None:
+        self._frame = frame
+        self._landmarks, self._moves = _landmark_model(model)
+        precisions = np.array([*GEOMETRY_DEVIATIONS, *LIGHT_DEVIATIONS]) ** -2.0
+        self.precision = np.diag(np.r_[precisions, 0 * latents.pull])
+        self.precision[VIEW_VALUES:, VIEW_VALUES:] = latents.precision
+        self.pull = np.r_[precisions * [*guess.vector[: LAMP.start], *USUAL_LIGHT], latents.pull]
+
+    def at(self, state: Floats) -> tuple[Floats, Floats]:
+        slope = self.pull - self.precision @ state
+        rows, gaps = map(
+            np.concatenate, zip(self._finder(state), _exposure(state, slope), strict=True)
+        )
+        return self.precision + rows.T @ rows, slope + rows.T @ gaps
+
+    def _finder(self, state: Floats) -> tuple[Floats, Floats]:
+        """Equations that keep the face where it was found. They let go if it is far from there."""
+        view, shape = state[:VIEW_VALUES], PLACES[SHAPE].ravel()
+        points = (self._landmarks + np.tensordot(state[shape], self._moves, 1)).astype(np.float32)
+        screens = [
+            raster.project(points, view),
+            *(raster.project(points, view + step) for step in _STEP * np.eye(VIEW_VALUES)),
+            raster.project((points + _STEP * self._moves).reshape(-1, 3), view),
+        ]
+        flat = (np.vstack(screens) @ [1, 1j, 0]).reshape(-1, len(points))
+        offsets = moves_between(self._frame, frame_of(five_points(flat))) / FRAME_DEVIATIONS
+        offsets /= np.sqrt(1 + offsets[0] @ offsets[0] / 30)
+        rows = np.zeros((len(FRAME_DEVIATIONS), UNKNOWNS))
+        rows[:, : len(offsets) - 1] = (offsets[1:] - offsets[0]).T / _STEP
+        return rows, -offsets[0]
+
+
+def _exposure(state: Floats, slope: Floats) -> tuple[Floats, Floats]:
+    """An equation that keeps skin from darkening.
+
+    A dark face in a bright light makes the same picture as a pale one in a dim light, with smaller
+    markings. Their prior would favour it for that alone; this cancels the pull.
+    """
+    markings = PLACES[COLOUR].ravel()[1:]
+    pull = np.sqrt(max(-slope[markings] @ state[markings], 0))
+    exposure = np.zeros(UNKNOWNS)
+    exposure[LAMP], exposure[AMBIENT] = (0, 0.1, 0.6), 1
+    return pull * exposure[None] / max(exposure @ state, 0.05), np.array([-pull])
+
+
+def _landmark_model(model: FaceModel) -> tuple[Floats, Floats]:
+    """The mean landmarks, and their moves for each shape latent."""
+    moves = np.zeros((len(model.parts), COMPONENTS, len(model.landmarks), 3), np.float32)
+    for own, part in zip(moves, model.parts, strict=True):
+        has = np.isin(model.landmarks, part.vertices)
+        own[:, has] = part.shape[part.vertices.searchsorted(model.landmarks[has])].transpose(
+            2, 0, 1
+        )
+    return model.mean.vertices[model.landmarks], np.concatenate(moves)

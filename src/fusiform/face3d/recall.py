@@ -1,0 +1,34 @@
+"""Where inference starts: from memory if it can (Allen et al., section 2.3)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fusiform.arrays import Floats
+from fusiform.face3d.belief import Belief
+from fusiform.face3d.model import FaceModel
+from fusiform.face3d.observation import Observation
+from fusiform.restaurant import local_map
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    """Someone who was seen before."""
+
+    label: str
+    belief: Belief
+    """About their mean latents."""
+    size: int
+
+
+def likeliest(
+    model: FaceModel, observation: Observation, strangers: Sequence[Cluster], bottom_up: Floats
+) -> int | None:
+    """The stranger whom a picture shows, or None for someone new.
+
+    Each is rendered at the observed pose and light. The bottom-up guess stands in for a new person.
+    """
+    heads = [*(cluster.belief.mean for cluster in strangers), bottom_up]
+    *old, new = (observation.log_likelihood(model.mesh(latents)) for latents in heads)
+    return local_map(np.array(old), np.array([cluster.size for cluster in strangers]), new)
