@@ -13,6 +13,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Nothing is read from the user's cache, or left in it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(
+            "FUSIFORM_CACHE",
+            os.environ.get("FUSIFORM_TEST_CACHE") or str(tmp_path_factory.mktemp("cache")),
+        )
+        yield
+
+
+@pytest.fixture(scope="session")
+def builtin():
+    return fusiform.load_face_model()
+
+
 @pytest.fixture(scope="session")
 def data():
     if "FUSIFORM_DATA" not in os.environ:

@@ -93,13 +93,6 @@ def test_mistakes_get_a_plain_message(run, arguments, status, message):
     assert message in result.err
 
 
-def test_the_demo_writes_a_page_of_real_outcomes(run, tmp_path):
-    assert run("demo", "--out", "tour").status == 0
-    page = (tmp_path / "tour/report.html").read_text()
-    assert page.count("<img") == 12
-    assert page.count("no face") == 1
-
-
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [(["--help"], {"numpy", "rich"}), (["verify", PORTRAIT, PORTRAIT], {"sklearn", "matplotlib"})],

@@ -3,6 +3,8 @@
 Commands import what they use when they run, which keeps `--help` and mistakes instant.
 """
 
+import atexit
+import gc
 import sys
 import warnings
 
@@ -35,6 +37,10 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Pillow warns of oversized photos and odd metadata; `photos.read` deals with both.
     warnings.filterwarnings("ignore", module="PIL")
+    # Importing and exiting each walk millions of objects that are never garbage: a sixth of a
+    # short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="fusiform")
     except FusiformError as error:

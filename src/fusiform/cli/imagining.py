@@ -69,7 +69,7 @@ def fit(
         Method, Option(help="Optimise and then sample, or sample alone as the paper does.")
     ] = Method.FAST,
     sweeps: Annotated[
-        int | None, Option(min=0, metavar="N", help="Of the sampler: 8, or 100 for the paper's.")
+        int | None, Option(min=0, metavar="N", help="Of the sampler: 5, or 100 for the paper's.")
     ] = None,
     features: Annotated[
         Features, Option(help="What the bottom-up guess reads. VGG-16 is a 550 MB download.")

@@ -27,7 +27,7 @@ def load_encoder(encoder: EncoderLike = "hierarchy") -> Encoder:
     if encoder == "sface":
         return _load_sface()
     if encoder == "hierarchy":
-        return _load_file("hierarchy", BUNDLED_MODEL, 0)
+        return bundled_hierarchy()
     path = Path(encoder).absolute()
     if not path.is_file():
         raise ModelError(
@@ -43,9 +43,13 @@ def load_finder(finder: str, encoder: Encoder) -> FaceFinder:
     own = encoder if isinstance(encoder, HierarchyEncoder) else None
     if finder == "yunet":
         return _load_yunet(own)
-    hierarchy = own or load_encoder("hierarchy")
-    assert isinstance(hierarchy, HierarchyEncoder)
-    return ConsensusFinder(hierarchy.model.lower.finder)
+    return ConsensusFinder((own or bundled_hierarchy()).model.lower.finder)
+
+
+@cache
+def bundled_hierarchy() -> HierarchyEncoder:
+    model, fingerprint = storage.load(BUNDLED_MODEL, Model)
+    return HierarchyEncoder(model, "hierarchy", fingerprint)
 
 
 @lru_cache(maxsize=4)

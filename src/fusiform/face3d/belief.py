@@ -39,6 +39,14 @@ class Belief:
     def mean(self) -> Floats:
         return np.linalg.solve(self.precision, self.pull).reshape(LATENT_SHAPE)
 
+    def log_expectation(self, likelihood: "Belief") -> float:
+        """How well this belief predicts a photo, but for a constant that is the photo's alone."""
+        return (self + likelihood)._log_mass - self._log_mass
+
+    @cached_property
+    def _log_mass(self) -> float:
+        return float(self.pull @ self.mean.ravel() - np.linalg.slogdet(self.precision)[1]) / 2
+
     def loosened(self) -> "Belief":
         """From one photo's latents to the person's, or the reverse."""
         mixing = np.eye(LATENTS) + IDENTITY_VARIANCE * self.precision

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fusiform.arrays import Floats
+from fusiform.arrays import Floats, unit
 from fusiform.face3d import colouring, parts, sculpt
 from fusiform.face3d.fields import along, bell, ramp, wrinkles
 from fusiform.face3d.mesh import Mesh
@@ -42,7 +42,7 @@ _GROWTHS = [
     ((0, -20, 25), (14, 25, 40), (0.13, 0, 0)),
     ((0, -100, 5), (35, 22, 50), (0.12, 0, 0)),
 ]
-_PROPORTIONS = [(0.025, 0.025, 0.025), (0.025, 0, 0), (0, 0.03, 0), (0, 0, 0.03)]
+_PROPORTIONS = [(0.03, 0, 0), (0, 0.035, 0), (0, 0, 0.025)]
 _WRINKLES = [(80, 1.8), (36, 0.9)]
 """The reach and the deviation of Gaussian processes over the whole head."""
 
@@ -75,4 +75,11 @@ def _variation(points: Floats, features: Floats) -> Floats:
         modes += [along(odd, (depth, 0, 0)), along(even, (0, depth, 0)), along(even, (0, 0, depth))]
         # No face is quite symmetric.
         modes += [along(even, (depth / 5, 0, 0)), along(odd, (0, depth / 5, 0))]
-    return np.concatenate(modes, axis=2)
+    return _at_one_size(points, np.concatenate(modes, axis=2))
+
+
+def _at_one_size(points: Floats, modes: Floats) -> Floats:
+    """Take out shift and overall growth, which a picture cannot tell from the camera's."""
+    modes = modes - modes.mean(axis=0)
+    growth = unit((points - points.mean(axis=0)).ravel()).astype(np.float32).reshape(-1, 3)
+    return modes - growth[..., None] * np.tensordot(growth, modes)

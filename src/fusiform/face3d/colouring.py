@@ -12,7 +12,7 @@ from fusiform.face3d.parts import Modes
 
 SKIN, SKIN_TONE = np.array([0.66, 0.49, 0.40]), np.array([0.14, 0.125, 0.11])
 """Two deviations of tone either way run from deep brown to very pale."""
-HAIR, HAIR_TONE = np.array([0.24, 0.18, 0.14]), np.array([0.09, 0.075, 0.055])
+HAIR, HAIR_TONE = np.array([0.24, 0.18, 0.14]), np.array([0.07, 0.06, 0.045])
 IRIS, SCLERA = np.array([0.22, 0.17, 0.13]), np.array([0.62, 0.55, 0.52])
 IRIS_RADIUS, PUPIL_RADIUS = 6.0, 2.1
 BROW_HEIGHT = 17.5
@@ -86,7 +86,9 @@ def paint(head: Anatomy) -> tuple[Floats, Modes]:
     jaw = ramp(y - 0.45 * (20 - z).clip(0, 60), head.marks[33, 1] - 4, head.marks[33, 1] - 24)
     beard = jaw * ramp(z, -70, -45) * ramp(y, head.marks[8, 1] - 25, head.marks[8, 1] - 5)
     outline = [
-        along(np.ones(len(y)), skin * SKIN_TONE + np.outer(hairy + iris + white, SKIN_TONE / 4)),
+        along(
+            np.ones(len(y)), (skin + (0.45 * hairy + 0.35 * (iris + white))[:, None]) * SKIN_TONE
+        ),
         along(hairy, HAIR_TONE),
         along(hairy, (0.015, 0, -0.02)),
         _tint(bare, 0.016, REDDER),

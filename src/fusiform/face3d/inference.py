@@ -13,11 +13,11 @@ from fusiform.face3d.belief import Belief
 from fusiform.face3d.likelihoods import Incremental
 from fusiform.face3d.model import FaceModel
 from fusiform.face3d.observation import Observation
-from fusiform.face3d.optimiser import REFINING, SETTLING, Optimiser
+from fusiform.face3d.optimiser import REFINING, SETTLING, Linearised, Optimiser
 from fusiform.face3d.priors import Priors
-from fusiform.face3d.recall import Cluster, likeliest
+from fusiform.face3d.recall import Cluster, likeliest_by_evidence, likeliest_by_pixels
 from fusiform.face3d.recogniser import Guess, Recogniser
-from fusiform.face3d.view import VIEW_VALUES, View
+from fusiform.face3d.view import View
 
 SIDE = 128
 FRAME = np.array([64 + 68j, 72])
@@ -68,23 +68,26 @@ def explain(
     view = guess.view.carried(frame, FRAME)
     search = Optimiser(model, picture, visible, Guess(guess.latents, view))
     prior = recollection.own.belief.loosened() if recollection.own else Belief.anyone()
-    priors = Priors(model, prior, view, FRAME)
+    priors = Priors(model, prior, view, FRAME, is_known=recollection.own is not None)
 
     # Strangers can only be compared with the photo once its pose and light are known.
     start = recollection.own if recollection.is_familiar else None
     search.latents = start.belief.mean if start else guess.latents
     path = list(search.steps(SETTLING, priors))
     if not recollection.is_familiar and recollection.strangers:
-        observation = search.linearised(REFINING[-1]).observation
-        index = likeliest(model, observation, recollection.strangers, guess.latents)
-        start = None if index is None else recollection.strangers[index]
+        settled, strangers = search.linearised(REFINING[0]), recollection.strangers
+        index = likeliest_by_pixels(model, settled.observation, strangers, guess.latents)
+        start = None if index is None else strangers[index]
+        if start and optimise and likeliest_by_evidence(settled.evidence(priors), [start]) is None:
+            start = None
     if start or not optimise:
         search.latents = start.belief.mean if start else guess.latents
     if optimise:
         path += search.steps(REFINING, priors)
-    local = search.linearised(REFINING[-1])
+    local = path[-1] if optimise else search.linearised(REFINING[-1])
+    observation = replace(local.observation, view=search.view)
 
-    chain = Incremental(model, local.observation, search.latents)
+    chain = Incremental(model, observation, search.latents)
     trace, states = [chain.log_likelihood], [search.latents]
     for log_likelihood in islice(sampler.sweeps(chain, prior, rng), sweeps):
         trace.append(log_likelihood)
@@ -93,11 +96,10 @@ def explain(
     if not optimise:
         search.latents = np.mean(states[len(states) // 2 :], axis=0)
         path, local = [], search.linearised(REFINING[-1])
-    evidence = local.evidence(priors)
+    evidence = local.evidence(Priors(model, prior, view, FRAME))
 
-    def score(state: Floats) -> float:
-        then = replace(local.observation, view=View.of(state[:VIEW_VALUES]))
-        return then.log_likelihood(model.mesh(state[VIEW_VALUES:]))
+    def score(step: Linearised) -> float:
+        return replace(observation, view=step.observation.view).log_likelihood(step.mesh)
 
     return Explanation(
         latents=search.latents,
@@ -106,7 +108,7 @@ def explain(
         posterior=prior + evidence,
         samples=np.array(states)[1:],
         start=start.label if start else BOTTOM_UP,
-        steps=tuple(score(step.state) for step in path),
+        steps=tuple(map(score, path)),
         sweeps=tuple(trace),
-        observation=local.observation,
+        observation=observation,
     )

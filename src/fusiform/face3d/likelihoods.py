@@ -8,7 +8,7 @@ import numpy as np
 
 from fusiform.arrays import Floats, Ints, kernel
 from fusiform.face3d import raster
-from fusiform.face3d.model import COLOUR, SHAPE, FaceModel
+from fusiform.face3d.model import COLOUR, SHAPE, FaceModel, add_rows
 from fusiform.face3d.observation import Observation
 from fusiform.face3d.renderer import Fragments, normals_of
 from fusiform.face3d.sampler import Block, Ellipse, step_at
@@ -90,7 +90,7 @@ class Incremental(FullRenders):
     def move(self, block: Block, step: Floats, gain: float) -> None:
         super().move(block, step, gain)
         kind, part = block[0], self.model.parts[block[1]]
-        _add_rows(self._values[kind], part.vertices, part.offsets(kind, step))
+        add_rows(self._values[kind], part.vertices, part.offsets(kind, step))
         if kind == SHAPE:
             self._normals = normals_of(self._values[SHAPE], self.model.mean.triangles)
             self._surface = None
@@ -108,7 +108,7 @@ class Incremental(FullRenders):
 
         def misfit(angle: float) -> float:
             vertices = present.copy()
-            _add_rows(vertices, patch.moving, step_at(angle, radius, tangent))
+            add_rows(vertices, patch.moving, step_at(angle, radius, tangent))
             normals = raster.add_normals(vertices, patch.triangles, from_others.copy())
             seen = Fragments.of(vertices, patch.triangles, view, depths.copy())
             change = self._misfits(seen, normals, colours) - behind.take(seen.pixels)
@@ -133,8 +133,8 @@ class Incremental(FullRenders):
             self._surface = seen, gloss, white - gloss
         seen, gloss, shade = self._surface
         columns = np.zeros((3, *colours.shape), np.float32)
-        _add_rows(columns[0], own, radius)
-        _add_rows(columns[1], own, tangent)
+        add_rows(columns[0], own, radius)
+        add_rows(columns[1], own, tangent)
         columns[2] = colours
         columns *= shade
         columns[2] += gloss
@@ -149,13 +149,6 @@ class Incremental(FullRenders):
             return -(r * re + t * te + r * t * rt + (r * r * rr + t * t * tt) / 2)
 
         return gain
-
-
-@kernel
-def _add_rows(values: Floats, rows: Ints, offsets: Floats) -> None:
-    for at in range(len(rows)):
-        for axis in range(3):
-            values[rows[at], axis] += offsets[at, axis]
 
 
 @kernel

@@ -55,7 +55,7 @@ def load_recogniser(model: FaceModel, features: str = "hierarchy") -> Recogniser
         log.info("Training the recogniser on rendered faces. This happens once")
         return train_recogniser(model, features)
 
-    return _cached(f"recogniser-{model.fingerprint}-{features}", train, Recogniser)
+    return cached(f"recogniser-{model.fingerprint}-{features}", train, Recogniser)
 
 
 @lru_cache(maxsize=2)
@@ -69,10 +69,11 @@ def _load(key: str, path: Path | None) -> FaceModel:
         source = path or in_data_folder("ict-facekit") or ict.download(cache_folder() / "ict")
         return ict.build(source) if source.is_dir() else basel.build(source)
 
-    return _cached(f"head-{key}", build, FaceModel)
+    return cached(f"head-{key}", build, FaceModel)
 
 
-def _cached(name: str, build: Callable[[], _Built], kind: type[_Built]) -> _Built:
+def cached(name: str, build: Callable[[], _Built], kind: type[_Built]) -> _Built:
+    """A part from the cache, or built now and kept there."""
     path = cache_folder() / f"{name}-r{RECIPE}.safetensors"
     with suppress(ModelError):  # A missing or damaged file is built again.
         return storage.load(path, kind, Mesh, Part)[0]

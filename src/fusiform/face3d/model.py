@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fusiform.arrays import Bools, Floats, Ints, Points
+from fusiform.arrays import Bools, Floats, Ints, Points, kernel
 from fusiform.encoders.crops import frame_of
 from fusiform.face3d.mesh import Mesh
 from fusiform.face3d.renderer import projected
@@ -36,8 +36,9 @@ class Part:
     """The change in the mean head's unit normals, to first order."""
 
     def offsets(self, kind: int, latents: Floats) -> Floats:
-        basis = self.colour if kind == COLOUR else self.shape
-        return (basis.reshape(-1, COMPONENTS) @ latents.astype(np.float32)).reshape(-1, 3)
+        """Several rows of latents cost little more than one, as reading the basis is the work."""
+        basis = (self.colour if kind == COLOUR else self.shape).reshape(-1, COMPONENTS)
+        return (latents.astype(np.float32) @ basis.T).reshape(*latents.shape[:-1], -1, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +55,20 @@ class FaceModel:
     """The vertices from brows to chin, which hair and clothes seldom hide."""
 
     def mesh(self, latents: Floats) -> Mesh:
-        latents = np.reshape(latents, LATENT_SHAPE)
-        vertices, colours = self.mean.vertices.copy(), self.mean.colours.copy()
-        for kind, values in ((SHAPE, vertices), (COLOUR, colours)):
-            values += self.parts[0].offsets(kind, latents[kind, 0])
-            for part, own in zip(self.parts[1:], latents[kind, 1:], strict=True):
-                values[part.vertices] = values.take(part.vertices, 0) + part.offsets(kind, own)
-        return Mesh(vertices, self.mean.triangles, colours)
+        return self.meshes(latents)[0]
+
+    def meshes(self, latents: Floats) -> list[Mesh]:
+        latents = np.reshape(latents, (-1, *LATENT_SHAPE))
+        built = []
+        for kind, mean in ((SHAPE, self.mean.vertices), (COLOUR, self.mean.colours)):
+            values = mean + self.parts[0].offsets(kind, latents[:, kind, 0])
+            for index, part in enumerate(self.parts[1:], 1):
+                for own, offsets in zip(
+                    values, part.offsets(kind, latents[:, kind, index]), strict=True
+                ):
+                    add_rows(own, part.vertices, offsets)
+            built.append(values)
+        return [Mesh(shape, self.mean.triangles, tint) for shape, tint in zip(*built, strict=True)]
 
     def frame(self, mesh: Mesh, view: View) -> Points:
         """Where a finder would say that the face is."""
@@ -73,6 +81,13 @@ class FaceModel:
         for index, part in enumerate(self.parts[1:], 1):
             owners[part.vertices], rows[part.vertices] = index, np.arange(len(part.vertices))
         return owners, rows
+
+
+@kernel
+def add_rows(values: Floats, rows: Ints, offsets: Floats) -> None:
+    for at in range(len(rows)):
+        for axis in range(3):
+            values[rows[at], axis] += offsets[at, axis]
 
 
 def five_points(landmarks: Points) -> Points:

@@ -10,6 +10,7 @@ from fusiform.arrays import Bools, Floats
 from fusiform.face3d import noise, raster
 from fusiform.face3d.belief import Belief
 from fusiform.face3d.linearisation import UNKNOWNS, normal_equations
+from fusiform.face3d.mesh import Mesh
 from fusiform.face3d.model import LATENT_SHAPE, FaceModel
 from fusiform.face3d.observation import Observation
 from fusiform.face3d.priors import Priors
@@ -35,7 +36,7 @@ class Stage:
 
 
 SETTLING = (Stage(2, 3, 4, whole_head=False),)
-REFINING = (Stage(1.2, 2, 5), Stage(0.7, 2, 4), Stage(0, 1, 3))
+REFINING = (Stage(1.2, 2, 5), Stage(0.7, 2, 4), Stage(0, 1, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,7 @@ class Linearised:
     """The photo's log-likelihood as a quadratic around one state."""
 
     state: Floats
+    mesh: Mesh
     observation: Observation
     curvature: Floats
     slope: Floats
@@ -107,7 +109,9 @@ class Optimiser:
             [cv2.Sobel(expected, -1, x, y, ksize=1, scale=0.5) for x, y in ((1, 0), (0, 1))],
             axis=-1,
         )
-        is_burnt = noise.channel_mean((self.picture > 0.99) * np.maximum(sharp - 1, 0)) > 0
+        is_burnt = (
+            noise.channel_mean(np.where(self.picture > 0.99, np.maximum(sharp - 1, 0), 0)) > 0
+        )
         usable = self.visible & ~is_burnt & ((slots >= 0) if stage.whole_head else facial)
         steepness = np.einsum("ijkl,ijkl->ij", slopes, slopes) / 3
         weights = noise.pixel_weights(errors, steepness, usable, facial)
@@ -128,4 +132,4 @@ class Optimiser:
             errors.reshape(-1, 3)[pixels] * roots[:, None],
         )
         observation = Observation(self.picture, weights, background, self.view)
-        return Linearised(self.state, observation, curvature, slope)
+        return Linearised(self.state, mesh, observation, curvature, slope)

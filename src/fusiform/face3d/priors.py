@@ -1,4 +1,4 @@
-"""What the optimiser expects besides the pixels. Each gives its curvature and slope at a state.
+"""What the optimiser expects besides the pixels.
 
 A state is a view's vector and then the latents.
 """
@@ -10,8 +10,8 @@ from fusiform.encoders.crops import frame_of
 from fusiform.face3d import raster
 from fusiform.face3d.belief import Belief
 from fusiform.face3d.linearisation import PLACES, UNKNOWNS
-from fusiform.face3d.model import COLOUR, COMPONENTS, SHAPE, FaceModel, five_points
-from fusiform.face3d.view import AMBIENT, LAMP, VIEW_VALUES, View
+from fusiform.face3d.model import COMPONENTS, SHAPE, FaceModel, five_points
+from fusiform.face3d.view import LAMP, VIEW_VALUES, View
 from fusiform.hierarchy.frames import moves_between
 
 GEOMETRY_DEVIATIONS = [0.15, 0.12, 0.1, 3, 3, 0.06, 0.3]
@@ -20,24 +20,39 @@ USUAL_LIGHT = [0, 0.1, 0.4, 0.5, 0.1, 0, 0]
 LIGHT_DEVIATIONS = [0.3, 0.3, 0.25, 0.2, 0.05, 0.12, 0.12]
 FRAME_DEVIATIONS = np.array([0.013, 0.013, 0.03, 0.025])
 """How well the finder knows where a face is, as in `frames.moved`."""
+_EXPOSURE = np.array([[0, 0, 0.8, 1, 0, 0, 0], [0, 0, 0, 0, 0, 1, 0], [0, 0, 0, 0, 0, 0, 1]]) / 0.02
+"""The light that reaches a face, and its colour, in deviations.
+
+Dark skin in bright light looks much like pale skin in dim light. Left free, any flaw of the
+colour model would choose between them, so a photo is taken to be normally exposed and balanced.
+"""
 _STEP = 0.01
 
 
 class Priors:
-    def __init__(self, model: FaceModel, latents: Belief, guess: View, frame: Points) -> None:
+    def __init__(
+        self,
+        model: FaceModel,
+        latents: Belief,
+        guess: View,
+        frame: Points,
+        *,
+        is_known: bool = False,
+    ) -> None:
+        """A person who `is_known` has a skin tone already, so the exposure is left to the photo."""
         self._frame = frame
         self._landmarks, self._moves = _landmark_model(model)
-        precisions = np.array([*GEOMETRY_DEVIATIONS, *LIGHT_DEVIATIONS]) ** -2.0
-        self.precision = np.diag(np.r_[precisions, 0 * latents.pull])
+        view = np.diag(np.array([*GEOMETRY_DEVIATIONS, *LIGHT_DEVIATIONS]) ** -2.0)
+        if not is_known:
+            view[LAMP.start :, LAMP.start :] += _EXPOSURE.T @ _EXPOSURE
+        self.precision = np.zeros((UNKNOWNS, UNKNOWNS))
+        self.precision[:VIEW_VALUES, :VIEW_VALUES] = view
         self.precision[VIEW_VALUES:, VIEW_VALUES:] = latents.precision
-        self.pull = np.r_[precisions * [*guess.vector[: LAMP.start], *USUAL_LIGHT], latents.pull]
+        self.pull = np.r_[view @ [*guess.vector[: LAMP.start], *USUAL_LIGHT], latents.pull]
 
     def at(self, state: Floats) -> tuple[Floats, Floats]:
-        slope = self.pull - self.precision @ state
-        rows, gaps = map(
-            np.concatenate, zip(self._finder(state), _exposure(state, slope), strict=True)
-        )
-        return self.precision + rows.T @ rows, slope + rows.T @ gaps
+        rows, gaps = self._finder(state)
+        return self.precision + rows.T @ rows, self.pull - self.precision @ state + rows.T @ gaps
 
     def _finder(self, state: Floats) -> tuple[Floats, Floats]:
         """Equations that keep the face where it was found. They let go if it is far from there."""
@@ -54,19 +69,6 @@ class Priors:
         rows = np.zeros((len(FRAME_DEVIATIONS), UNKNOWNS))
         rows[:, : len(offsets) - 1] = (offsets[1:] - offsets[0]).T / _STEP
         return rows, -offsets[0]
-
-
-def _exposure(state: Floats, slope: Floats) -> tuple[Floats, Floats]:
-    """An equation that keeps skin from darkening.
-
-    A dark face in a bright light makes the same picture as a pale one in a dim light, with smaller
-    markings. Their prior would favour it for that alone; this cancels the pull.
-    """
-    markings = PLACES[COLOUR].ravel()[1:]
-    pull = np.sqrt(max(-slope[markings] @ state[markings], 0))
-    exposure = np.zeros(UNKNOWNS)
-    exposure[LAMP], exposure[AMBIENT] = (0, 0.1, 0.6), 1
-    return pull * exposure[None] / max(exposure @ state, 0.05), np.array([-pull])
 
 
 def _landmark_model(model: FaceModel) -> tuple[Floats, Floats]:

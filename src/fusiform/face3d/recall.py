@@ -22,7 +22,7 @@ class Cluster:
     size: int
 
 
-def likeliest(
+def likeliest_by_pixels(
     model: FaceModel, observation: Observation, strangers: Sequence[Cluster], bottom_up: Floats
 ) -> int | None:
     """The stranger whom a picture shows, or None for someone new.
@@ -30,5 +30,15 @@ def likeliest(
     Each is rendered at the observed pose and light. The bottom-up guess stands in for a new person.
     """
     heads = [*(cluster.belief.mean for cluster in strangers), bottom_up]
-    *old, new = (observation.log_likelihood(model.mesh(latents)) for latents in heads)
+    *old, new = map(observation.log_likelihood, model.meshes(np.array(heads)))
+    return local_map(np.array(old), np.array([cluster.size for cluster in strangers]), new)
+
+
+def likeliest_by_evidence(evidence: Belief, strangers: Sequence[Cluster]) -> int | None:
+    """The same choice, averaged over every head that each could have.
+
+    A poor bottom-up guess then no longer makes a new person look like an old one.
+    """
+    priors = [*(cluster.belief.loosened() for cluster in strangers), Belief.anyone()]
+    *old, new = (prior.log_expectation(evidence) for prior in priors)
     return local_map(np.array(old), np.array([cluster.size for cluster in strangers]), new)

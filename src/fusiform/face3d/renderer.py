@@ -55,7 +55,9 @@ def render(mesh: Mesh, view: View, background: Floats) -> Floats:
 
 def render_smooth(mesh: Mesh, view: View, background: Floats) -> Floats:
     """With four samples to a pixel, which smooths the edges as a camera does."""
-    large = np.asarray(cv2.resize(background, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST))
+    large = np.asarray(
+        cv2.resize(background, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST), np.float32
+    )
     picture = render(mesh, view.enlarged(2), large)
     return np.asarray(cv2.resize(picture, background.shape[1::-1], interpolation=cv2.INTER_AREA))
 
@@ -70,4 +72,5 @@ def plain(side: int, level: float = 0.5) -> Floats:
 
 
 def to_bytes(picture: Floats) -> Bytes:
-    return np.asarray(cv2.convertScaleAbs(np.maximum(picture, 0), alpha=255), np.uint8)
+    """OpenCV scales, rounds and clips in one pass."""
+    return np.asarray(cv2.addWeighted(picture, 255, picture, 0, 0, dtype=cv2.CV_8U), np.uint8)

@@ -80,7 +80,7 @@ class Fit:
         """Other heads that explain the photo as well, drawn from the posterior."""
         root = np.linalg.cholesky(self.explanation.posterior.covariance)
         offsets = np.random.default_rng(0).standard_normal((DRAWS, len(root))) @ root.T
-        return [self.model.mesh(self.latents.ravel() + offset) for offset in offsets]
+        return self.model.meshes(self.latents.ravel() + offsets)
 
     @cached_property
     def vertex_spread(self) -> Floats:

@@ -23,7 +23,7 @@ from fusiform.pipeline.perception import Perception
 from fusiform.results import Face, face_fields
 
 Method = Literal["fast", "paper"]
-SWEEPS = {"fast": 8, "paper": 100}
+SWEEPS = {"fast": 5, "paper": 100}
 
 
 def fit(

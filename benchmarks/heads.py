@@ -1,0 +1,226 @@
+"""The 3D model: speed, accuracy and calibration.
+
+    python benchmarks/heads.py [renderer sweep latency finding renders photos]
+
+`renderer` needs Sim3DR: pip install cython wheel, then pip install --no-build-isolation realrender.
+"""
+
+import subprocess
+import sys
+import tempfile
+from itertools import islice
+from timeit import timeit
+
+import cv2
+import numpy as np
+from common import data_folder, lfw_people
+from peer import YUNET
+
+import fusiform
+from fusiform.face3d import ict, raster, sampler, scenery
+from fusiform.face3d.belief import Belief
+from fusiform.face3d.likelihoods import FullRenders, Incremental
+from fusiform.face3d.mesh import Mesh, distance_after_alignment
+from fusiform.face3d.model import five_points, random_latents, sighting_of
+from fusiform.face3d.observation import Observation
+from fusiform.face3d.portraits import Studio
+from fusiform.face3d.renderer import plain, projected, render, to_bytes
+from fusiform.face3d.view import Camera, Pose, View
+from fusiform.hierarchy.frames import from_box
+from fusiform.parallel import one_thread_each, ordered_map
+
+MODELS = ("builtin", "ict")
+SEED = 2027
+"""No setting was chosen on these renders, nor on the people that `photos` draws from."""
+
+
+def side_by_side(jobs, rounds, calls=1):
+    """Median seconds, taking turns so that both meet the same machine."""
+    times = np.empty((rounds + 1, len(jobs)))
+    for index in np.ndindex(times.shape):
+        times[index] = timeit(jobs[index[1]], number=calls) / calls
+    return np.median(times[1:], axis=0)
+
+
+def renderer():
+    from realrender.sim3drender.lighting import RenderPipeline
+
+    vertices, triangles = ict.read_neutral(data_folder() / "ict-facekit")
+    kept = np.r_[:9409, 21451:24591]
+    vertices = (vertices[kept] - (0, 10, 80)).astype(np.float32)
+    triangles = ict.among(triangles, kept).astype(np.uint32)
+    mesh, signed = (
+        Mesh(vertices, triangles, np.full_like(vertices, 0.7)),
+        triangles.astype(np.int32),
+    )
+    for side in (128, 227):
+        view = View(Camera(side / 2, side / 2, side / 260), Pose(20, 10))
+        # Sim3DR takes projected vertices, so it is spared that work.
+        screen = raster.project(vertices, view.vector) * np.float32([1, 1, 1000 * side / 260])
+        peer, grey, black = RenderPipeline(), plain(side), np.zeros((side, side, 3), np.uint8)
+        jobs = [
+            lambda: to_bytes(render(mesh, view, grey)),  # noqa: B023
+            lambda: peer.render(screen, signed, black.copy()),  # noqa: B023
+        ]
+        ours, theirs = 1000 * side_by_side(jobs, 20, 20)
+        print(f"{side} px: {ours:.2f} ms, Sim3DR {theirs:.2f}, {theirs / ours:.1f}x")
+
+
+def sweep():
+    for name in MODELS:
+        model, rng = fusiform.load_face_model(name), np.random.default_rng(SEED)
+        person, view = random_latents(rng), scenery.Ranges(picture_mm=260).draw(128, rng)
+        picture = render(model.mesh(sighting_of(person, rng)), view, plain(128))
+        observation = Observation.with_noise(picture, plain(128), view, 0.01)
+        chains = [kind(model, observation, person) for kind in (Incremental, FullRenders)]
+        runs = [
+            sampler.sweeps(chain, Belief.anyone(), np.random.default_rng(1)) for chain in chains
+        ]
+        with one_thread_each:
+            quick, full = 1000 * side_by_side([run.__next__ for run in runs], 40)
+        ends = " and ".join(f"{chain.log_likelihood:.0f}" for chain in chains)
+        print(
+            f"{name}: {quick:.1f} ms, in full {full:.1f}, {full / quick:.1f}x; both end at {ends}"
+        )
+
+
+def latency():
+    photo = lfw_people()["Serena_Williams"][3]
+    for name in MODELS:
+        with tempfile.TemporaryDirectory() as out:
+            command = [
+                sys.executable,
+                "-m",
+                "fusiform",
+                "fit",
+                photo,
+                "--out",
+                out,
+                "--face-model",
+                name,
+            ]
+            jobs = [
+                lambda: subprocess.run(command, check=True, capture_output=True),  # noqa: B023
+                lambda: fusiform.fit(photo, face_model=name),  # noqa: B023
+            ]
+            print(
+                "{}: {:.2f} s from the shell, {:.2f} s in Python".format(
+                    name, *side_by_side(jobs, 5)
+                )
+            )
+
+
+def finding():
+    studio = Studio(fusiform.load_face_model(), SEED, ranges=scenery.NEAR_FRONTAL)
+
+    def found(person):
+        portrait, hits = studio.portrait(person, 0), []
+        for finder in ("consensus", "yunet"):
+            frames = [
+                from_box(face.box) for face in fusiform.find_faces(portrait.pixels, finder=finder)
+            ]
+            hits.append(
+                any(abs(f[0] - portrait.frame[0]) < abs(portrait.frame[1]) / 4 for f in frames)
+            )
+        return hits
+
+    print(
+        "consensus {:.1%}, YuNet {:.1%}".format(
+            *np.mean(list(ordered_map(found, range(500))), axis=0)
+        )
+    )
+
+
+def renders():
+    model = fusiform.load_face_model("ict")
+
+    def judge(job):
+        studio, person = job
+        truth = studio.head(person).vertices
+        mean = distance_after_alignment(model.mean.vertices, truth)
+        try:
+            fit = fusiform.fit(studio.portrait(person, 0).pixels, face_model=model)
+        except fusiform.NoFaceError:
+            return mean, mean, np.nan, np.nan
+        held = abs(fit.latents - studio.latents(person)) < 1.645 * fit.spread
+        error = distance_after_alignment(fit.mesh.vertices, truth)
+        return mean, error, held.mean(), held[fit.spread < 0.5].mean()
+
+    for noise in (0, 0.02, 0.05):
+        studio = Studio(model, SEED, noise=noise)
+        rows = np.array(list(ordered_map(judge, ((studio, person) for person in range(50)))))
+        mean, error, held, informed = np.nanmean(rows, axis=0)
+        print(
+            f"noise {noise}: {error:.2f} mm against {mean:.2f} ({error / mean:.0%}), "
+            f"{np.isnan(rows[:, 2]).sum()} not found; 90% intervals hold {held:.1%}, "
+            f"and {informed:.1%} where the spread is under half the prior's"
+        )
+
+
+def yunet_points(detector, pixels, near, side=250, mirror=False):
+    picture = cv2.resize(
+        pixels[:, :: -1 if mirror else 1, ::-1], (side, side), interpolation=cv2.INTER_AREA
+    )
+    detector.setInputSize((side, side))
+    rows = detector.detect(picture)[1]
+    if rows is None:
+        return np.full(5, np.nan + 0j)
+    points = (rows[:, 4:14:2] + 1j * rows[:, 5:14:2] + 0.5 + 0.5j) * len(pixels) / side
+    points = (len(pixels) - points.conj())[:, [1, 0, 2, 4, 3]] if mirror else points
+    return points[abs(points.mean(axis=1) - near).argmin()]
+
+
+def frontal_points(model, box):
+    """The mean frontal head, laid on the box as well as it can be."""
+    view = View(Camera(0, 0, 1))
+    view = view.carried(model.frame(model.mean, view), from_box(box))
+    return five_points(projected(model.mean.vertices[model.landmarks], view))
+
+
+def photos():
+    detector = cv2.FaceDetectorYN.create(str(data_folder() / "models" / YUNET), "", (250, 250), 0.5)
+    people = list(lfw_people().values())[::2]
+    paths = (people[index][0] for index in np.random.default_rng(SEED).permutation(len(people)))
+    pictures = (cv2.imread(path)[..., ::-1].copy() for path in paths)
+    chosen = list(islice(filter(fusiform.find_faces, pictures), 200))
+
+    def report(label, rows):
+        """Rows of the mesh's points, the frontal head's, and YuNet's."""
+        ours, frontal = np.nanmean(abs(rows[:, :2] - rows[:, 2:]), axis=(0, 2))
+        print(
+            f"{label} ({len(rows)}): {ours:.2f} px against {frontal:.2f}, {1 - ours / frontal:.0%}"
+        )
+
+    for name in MODELS:
+        model, rows, steady, turned = fusiform.load_face_model(name), [], [], []
+        fits = ordered_map(
+            lambda pixels, model=model: fusiform.fit(pixels, face_model=model), chosen
+        )
+        for pixels, fit in zip(chosen, fits, strict=True):
+            pair = five_points(fit.landmarks @ [1, 1j]), frontal_points(model, fit.face.box)
+            looks = np.array(
+                [
+                    yunet_points(detector, pixels, pair[1].mean(), side, mirror)
+                    for side in (250, 128, 160, 200, 320)
+                    for mirror in (False, True)
+                ]
+            )
+            rows.append([*pair, looks[0]])
+            steady.append([*pair, np.nanmedian(looks.real, 0) + 1j * np.nanmedian(looks.imag, 0)])
+            turned.append(abs(fit.view.pose.yaw) > 20)
+        for label, own in (("one look", np.array(rows)), ("median of ten looks", np.array(steady))):
+            report(f"{name}, {label}", own)
+            report(f"{name}, {label}, turned", own[turned])
+
+    # What the measure gives a perfect fit.
+    studio, rows = Studio(model, SEED, 250, scenery.Ranges(picture_mm=350)), []
+    for portrait in (studio.portrait(person, 0) for person in range(200)):
+        for face in fusiform.find_faces(portrait.pixels)[:1]:
+            check = yunet_points(detector, portrait.pixels, portrait.frame[0])
+            rows.append([five_points(portrait.landmarks), frontal_points(model, face.box), check])
+    report("control: the true points of ict renders", np.array(rows))
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("renderer", "sweep", "latency", "finding", "renders", "photos"):
+        globals()[part]()

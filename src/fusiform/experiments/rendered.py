@@ -1,0 +1,39 @@
+"""A hierarchy for rendered people."""
+
+import logging
+from itertools import product
+
+import numpy as np
+
+from fusiform.encoders.hierarchy import HierarchyEncoder
+from fusiform.encoders.loading import bundled_hierarchy
+from fusiform.face3d.loading import cached, load_face_model
+from fusiform.face3d.portraits import Studio
+from fusiform.hierarchy.model import Model
+from fusiform.hierarchy.training import Trainer
+from fusiform.parallel import ordered_map
+
+log = logging.getLogger(__name__)
+
+PEOPLE, SHOTS = 250, 6
+FIRST_TEACHER = 1_000_000
+"""The people that it learns from are numbered from here, far beyond any who are tested."""
+
+
+def rendered_hierarchy() -> HierarchyEncoder:
+    """The bundled lower layers, with a layer 3 learned on renders.
+
+    To the bundled layer 3, which knows only photos, rendered people all look like relatives.
+    """
+    bundled, model = bundled_hierarchy(), load_face_model()
+
+    def train() -> Model:
+        log.info("Learning what tells rendered people apart. This happens once")
+        studio, trainer = Studio(model, side=192), Trainer()
+        shots = list(product(range(PEOPLE), range(SHOTS)))
+        photos = ordered_map(lambda at: studio.portrait(FIRST_TEACHER + at[0], at[1]).pixels, shots)
+        examples = trainer.examples(bundled.model.lower, list(photos), np.array(shots)[:, 0])
+        return trainer.upper_layers(bundled.model.lower, examples)
+
+    name = f"hierarchy-{model.fingerprint}-{bundled.fingerprint[:8]}"
+    return HierarchyEncoder(cached(name, train, Model), "rendered", name)

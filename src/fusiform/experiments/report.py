@@ -1,0 +1,68 @@
+"""Self-contained HTML pages. Text is escaped here, and only `Html` passes as it is."""
+
+import base64
+import io
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+
+from PIL import Image
+
+from fusiform.files import replacing
+
+_STYLE = """
+body { font: 16px/1.5 system-ui; max-width: 66rem; margin: 2rem auto; padding: 0 1rem; color: #222 }
+.row { display: flex; flex-wrap: wrap; gap: .6rem; margin: .6rem 0 }
+figure { margin: 0; max-width: 100% } img { display: block; max-width: 100% }
+figcaption { color: #555; font-size: .85rem } .wrong figcaption { color: #b3261e; font-weight: 600 }
+table { border-collapse: collapse; margin: 1rem 0 } th { text-align: left }
+td, th { padding: .25rem 1.2rem .25rem 0; border-bottom: 1px solid #ddd; vertical-align: top }
+"""
+
+
+class Html(str):
+    """Markup that is already safe."""
+
+
+def tag(name: str, *children: str, style: str = "") -> Html:
+    inner = "".join(child if isinstance(child, Html) else escape(child) for child in children)
+    return Html(
+        f'<{name} class="{style}">{inner}</{name}>' if style else f"<{name}>{inner}</{name}>"
+    )
+
+
+def figure(
+    picture: Image.Image,
+    caption: str = "",
+    *,
+    height: int = 450,
+    is_wrong: bool = False,
+    kind: str = "jpeg",
+) -> Html:
+    small, file = picture.convert("RGB"), io.BytesIO()
+    small.thumbnail((1056, height))
+    small.save(file, kind, quality=88)
+    source = f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+    image = Html(f'<img alt="{escape(caption)}" src="{source}">')
+    return tag("figure", image, tag("figcaption", caption), style="wrong" if is_wrong else "")
+
+
+def row(figures: Iterable[Html]) -> Html:
+    return tag("div", *figures, style="row")
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
+    body = (tag("tr", *(tag("td", cell) for cell in cells)) for cells in rows)
+    return tag("table", tag("tr", *(tag("th", heading) for heading in headings)), *body)
+
+
+def section(title: str, text: str, *contents: Html) -> Html:
+    return tag("section", tag("h2", title), tag("p", text), *contents)
+
+
+def write_page(path: Path, title: str, introduction: str, sections: Iterable[Html]) -> Path:
+    head = f'<meta charset="utf-8">{tag("title", title)}<style>{_STYLE}</style>'
+    body = tag("body", tag("h1", title), tag("p", introduction), *sections)
+    with replacing(path) as file:
+        file.write(f'<!doctype html><html lang="en">{head}{body}</html>'.encode(errors="replace"))
+    return path
