@@ -32,7 +32,7 @@ def fill(path, named):
     """Half of each named person's faces are labelled. The rest are left for `sleep` to place."""
     rng = np.random.default_rng(0)
     people = unit(rng.standard_normal((PEOPLE, DIMENSIONS), np.float32))
-    with fusiform.Memory(path) as memory, memory._thinking(write=True) as mind:
+    with fusiform.Memory(path) as memory, memory.thinking(write=True) as mind:
         step = Step(mind)
         for number, person in enumerate(people):
             faces = [
@@ -57,10 +57,10 @@ def recognition_times(path, people):
         for _ in range(2):  # The first pass loads the means.
             start = time.perf_counter()
             for seen in sightings:
-                with memory._thinking(write=False) as mind:
+                with memory.thinking(write=False) as mind:
                     recall.judged_faces(mind, None, seen)
         middle = time.perf_counter()
-        with memory._thinking(write=True) as mind:
+        with memory.thinking(write=True) as mind:
             photos = [mind.catalogue.record(rng.bytes(32), None, seen)[0] for seen in sightings]
             recognition.take_in(mind, photos)
     return 1000 * np.diff([start, middle, time.perf_counter()]) / len(sightings)

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from fusiform.errors import FusiformError as FusiformError
     from fusiform.errors import NoFaceError as NoFaceError
     from fusiform.errors import PhotoError as PhotoError
+    from fusiform.experiments.papers.run import reproduce as reproduce
     from fusiform.experiments.verification import evaluate as evaluate
     from fusiform.face3d.loading import load_face_model as load_face_model
     from fusiform.face3d.scenery import Ranges as Ranges
@@ -39,6 +40,7 @@ _MODULES = {
     "load_encoder": "encoders.loading",
     "load_face_model": "face3d.loading",
     "render": "pipeline.rendering",
+    "reproduce": "experiments.papers.run",
     "train": "pipeline.training",
     "verify": "pipeline.perception",
 }

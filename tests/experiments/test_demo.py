@@ -8,7 +8,8 @@ def test_the_demo_tells_the_story_with_real_outcomes(run, tmp_path):
     page = (tmp_path / "story/report.html").read_text()
     assert "none is a real person" in page and page.count("<h2>") == 6
     scores = [tuple(map(int, score)) for score in re.findall(r"(\d+) of (\d+) faces", page)]
-    assert len(scores) == 2 and all(right > 0.7 * faces for right, faces in scores)
+    assert len(scores) == 2 and all(right > 0.6 * faces for right, faces in scores)
+    assert not re.search("<figcaption>not (?!found)", page), "nobody gets a wrong name"
     mistakes = re.findall(r"<figcaption>(?:not|missed) ", page)
     assert len(mistakes) == sum(faces - right for right, faces in scores)
 

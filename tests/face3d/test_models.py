@@ -31,7 +31,7 @@ def test_a_part_changes_its_own_feature_alone_and_leaves_no_seam(builtin, part, 
     assert (mesh.colours == builtin.mean.colours).all()
     a, b = builtin.mean.triangles[:, :2].T
     is_rim = moves[a].any(axis=1) != moves[b].any(axis=1)
-    assert abs(moves[a] - moves[b])[is_rim].max() < 0.4
+    assert abs(moves[a] - moves[b])[is_rim].max() < 0.15 * abs(moves).max()
 
 
 def test_parts_with_one_draw_make_the_original_mode(builtin):

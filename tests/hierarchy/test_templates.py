@@ -7,7 +7,8 @@ from people import photo_of
 import fusiform
 from fusiform.arrays import unit
 from fusiform.hierarchy import local_templates
-from fusiform.hierarchy.collisions import HashTables, hash_codes
+from fusiform.hierarchy.collisions import HashTables
+from fusiform.hierarchy.windows import Window, Windows
 from fusiform.hierarchy.pyramid import Pyramid
 from fusiform.hierarchy.template_training import fit_templates
 from fusiform.photos import read
@@ -22,14 +23,15 @@ def faces():
 
 def bank(faces, **changes):
     exact = {"features": ("hog",), "whiten": False, "components": None, "consensus": None}
-    return fit_templates(faces[1:], fusiform.Settings.paper(**exact | changes))[0]
+    return fit_templates(faces[1:], fusiform.Settings.literal(**exact | changes))[0]
 
 
 @pytest.mark.parametrize(("feature", "size"), [("hog", 4030), ("lbp", 7540)])
 def test_exact_layer_is_the_best_cosine_over_windows_and_rotations(faces, feature, size):
     exact = bank(faces, features=(feature,))
     assert exact.templates.shape == (20, 5, size)
-    windows = unit(np.vstack(list(exact.windows(faces[0][0], None))))
+    places = exact.windows(faces[0][0])
+    windows = unit(places.rows(np.arange(len(places))))
     expected = [(windows @ rotations.T).max() for rotations in exact.templates]
     np.testing.assert_allclose(exact.respond(faces[0][0], None), expected, atol=1e-5)
 
@@ -56,12 +58,20 @@ def test_consensus_converges_to_the_exact_layer_and_beats_chance(faces):
 
 def test_votes_count_collisions():
     rng = np.random.default_rng(0)
-    templates, windows = rng.random((2, 30, 12), np.float32)
+    templates, planes = rng.random((30, 12), np.float32), list(rng.random((2, 4, 6, 2), np.float32))
+    windows = Windows(Window(2, 3, 8, 80), planes, np.ones(2))
     tables = HashTables.of(templates, tables=3, bits=4, rng=rng)
-    stored, asked = (rows[:, tables.probes].argmax(axis=-1) for rows in (templates, windows))
+    rows = windows.rows(np.arange(2 * 3 * 4))
+    stored, asked = (own[:, tables.probes].argmax(axis=-1) for own in (templates, rows))
     expected = (asked[:, None] == stored[None]).all(axis=-1).sum(axis=(1, 2))
     assert tables.votes(windows).tolist() == expected.tolist()
-    assert (hash_codes(windows**3, tables.probes) == hash_codes(windows, tables.probes)).all()
+
+
+def test_the_summed_vote_pools_round_the_face_wherever_it_is(faces):
+    summed, (pyramid, frame) = bank(faces, voting="summed", consensus=20, scales=5), faces[0]
+    moved = Pyramid(np.pad(pyramid.octaves[0], [(90, 0), (130, 0)])), frame + np.array([130 + 90j, 0])
+    np.testing.assert_allclose(summed.respond(*moved), summed.respond(pyramid, frame), atol=0.02)
+    assert np.corrcoef(summed.respond(pyramid, frame), bank(faces).respond(pyramid, None))[0, 1] > 0.9
 
 
 def test_local_pooling_matches_its_definition(faces):

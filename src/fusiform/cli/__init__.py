@@ -10,7 +10,7 @@ import warnings
 
 import typer
 
-from fusiform.cli import demo, imagining, learning, remembering, seeing
+from fusiform.cli import demo, imagining, learning, remembering, reproducing, seeing
 from fusiform.cli.output import note
 from fusiform.errors import FusiformError
 
@@ -27,7 +27,7 @@ for command in (
     *(remembering.name, remembering.reject, remembering.undo),
     *(remembering.sleep, remembering.forget, remembering.reencode),
     *(imagining.render, imagining.fit),
-    *(learning.train, learning.calibrate, learning.evaluate),
+    *(learning.train, learning.calibrate, learning.evaluate, reproducing.reproduce),
 ):
     app.command()(command)
 

@@ -20,7 +20,7 @@ _PRESETS = {
     "default": Settings(),
     "paper": Settings.paper(),
     "paper-svm": Settings.paper(decision="svm"),
-    "paper-literal": Settings.paper(whiten=False),
+    "paper-literal": Settings.literal(),
 }
 
 

@@ -35,7 +35,7 @@ class Priors:
         model: FaceModel,
         latents: Belief,
         guess: View,
-        frame: Points,
+        frame: Points | None,
         *,
         is_known: bool = False,
     ) -> None:
@@ -51,10 +51,13 @@ class Priors:
         self.pull = np.r_[view @ [*guess.vector[: LAMP.start], *USUAL_LIGHT], latents.pull]
 
     def at(self, state: Floats) -> tuple[Floats, Floats]:
-        rows, gaps = self._finder(state)
-        return self.precision + rows.T @ rows, self.pull - self.precision @ state + rows.T @ gaps
+        slope = self.pull - self.precision @ state
+        if self._frame is None:
+            return self.precision.copy(), slope
+        rows, gaps = self._finder(state, self._frame)
+        return self.precision + rows.T @ rows, slope + rows.T @ gaps
 
-    def _finder(self, state: Floats) -> tuple[Floats, Floats]:
+    def _finder(self, state: Floats, frame: Points) -> tuple[Floats, Floats]:
         """Equations that keep the face where it was found. They let go if it is far from there."""
         view, shape = state[:VIEW_VALUES], PLACES[SHAPE].ravel()
         points = (self._landmarks + np.tensordot(state[shape], self._moves, 1)).astype(np.float32)
@@ -64,7 +67,7 @@ class Priors:
             raster.project((points + _STEP * self._moves).reshape(-1, 3), view),
         ]
         flat = (np.vstack(screens) @ [1, 1j, 0]).reshape(-1, len(points))
-        offsets = moves_between(self._frame, frame_of(five_points(flat))) / FRAME_DEVIATIONS
+        offsets = moves_between(frame, frame_of(five_points(flat))) / FRAME_DEVIATIONS
         offsets /= np.sqrt(1 + offsets[0] @ offsets[0] / 30)
         rows = np.zeros((len(FRAME_DEVIATIONS), UNKNOWNS))
         rows[:, : len(offsets) - 1] = (offsets[1:] - offsets[0]).T / _STEP

@@ -26,20 +26,24 @@ class Likeness:
 
 @dataclass(frozen=True)
 class DifferenceSvm:
-    """The paper's RBF-SVM. It sees absolute differences, so a pair's order cannot matter."""
+    """The paper's RBF-SVM on the difference of two signatures. A pair's order cannot matter."""
 
     supports: Floats
     weights: Floats
     gamma: float
+    signed: bool = False
+    """Whether it sees the difference both ways round. If not, it sees its absolute value."""
 
     def __call__(self, first: Floats, second: Floats) -> Floats:
-        differences = abs(first - second)
-        distances = (
-            np.vecdot(differences, differences)[..., None]
-            - 2 * differences @ self.supports.T
-            + np.vecdot(self.supports, self.supports)
+        return self.kernel(first - second) @ self.weights
+
+    def kernel(self, differences: Floats) -> Floats:
+        lengths = np.vecdot(differences, differences)[..., None] + np.vecdot(
+            self.supports, self.supports
         )
-        return np.exp(-self.gamma * distances) @ self.weights
+        products = 2 * (differences if self.signed else abs(differences)) @ self.supports.T
+        signs = (1, -1) if self.signed else (1,)
+        return np.mean([np.exp(self.gamma * (sign * products - lengths)) for sign in signs], axis=0)
 
 
 @dataclass(frozen=True)

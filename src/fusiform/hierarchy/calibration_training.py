@@ -1,7 +1,7 @@
 """Calibrating on people whom the signatures were not trained on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -16,6 +16,7 @@ PAIRS_PER_PERSON = 10
 GALLERY_PEOPLE = 1000
 GALLERY_PHOTOS = 5
 PROBES = 4000
+SVM_PAIRS = 6000
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class HeldOut:
     signatures: Floats
     people: Ints
 
-    def pairs(self, rng: np.random.Generator) -> tuple[Floats, Floats, Bools]:
+    def pairs(
+        self, rng: np.random.Generator, most: int | None = None
+    ) -> tuple[Floats, Floats, Bools]:
         """As many pairs of one person as of two, with every person counting equally."""
         photos, pairs = self._by_person(), []
         for index, own in enumerate(photos):
@@ -33,7 +36,7 @@ class HeldOut:
                 other = photos[(index + rng.integers(1, len(photos))) % len(photos)]
                 first, second = rng.choice(own, 2, replace=False)
                 pairs += [(first, second), (first, rng.choice(other))]
-        firsts, seconds = np.transpose(pairs)
+        firsts, seconds = np.transpose(pairs if most is None else rng.permutation(pairs)[:most])
         same = self.people[firsts] == self.people[seconds]
         return self.signatures[firsts], self.signatures[seconds], same
 
@@ -76,15 +79,20 @@ def fit_cosine(groups: Sequence[HeldOut], rng: np.random.Generator) -> Calibrati
     return Calibration(*_fit_curve(scores, same), _fit_likeness(scores[same], groups))
 
 
-def fit_svm(group: HeldOut, rng: np.random.Generator) -> Calibration:
-    """Two thirds of the people teach the SVM, and the rest calibrate it."""
-    late = deal(group.people, 3) == 0
-    first, second, same = HeldOut(group.signatures[~late], group.people[~late]).pairs(rng)
-    differences = abs(first - second)
+def fit_difference_svm(first: Floats, second: Floats, same: Bools) -> DifferenceSvm:
+    differences = (first - second).astype(np.float32)
     gamma = float(1 / (np.vecdot(differences, differences).mean() + 1e-9))
-    machine = SVC(gamma=gamma).fit(differences, same)
-    svm = DifferenceSvm(machine.support_vectors_.astype(np.float32), machine.dual_coef_[0], gamma)
-    first, second, same = HeldOut(group.signatures[late], group.people[late]).pairs(rng)
+    everything = DifferenceSvm(differences, np.empty(0), gamma, signed=True)
+    machine = SVC(kernel="precomputed").fit(everything.kernel(differences), same)
+    return replace(
+        everything, supports=differences[machine.support_], weights=machine.dual_coef_[0]
+    )
+
+
+def fit_svm(teachers: HeldOut, group: HeldOut, rng: np.random.Generator) -> Calibration:
+    """The SVM learns from `teachers`, whom layer 3 may know, and is calibrated on `group`."""
+    svm = fit_difference_svm(*teachers.pairs(rng, SVM_PAIRS))
+    first, second, same = group.pairs(rng)
     return Calibration(
         *_fit_curve(svm(first, second), same), fit_cosine([group], rng).likeness, svm
     )

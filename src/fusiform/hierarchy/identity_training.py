@@ -12,7 +12,6 @@ from fusiform.hierarchy.linear import CompactLinear, Linear
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.subspace import whitening
 
-DIMENSIONS = 512
 SHRINKAGE = 0.2
 """Added to the within-person scatter, as a multiple of its mean variance."""
 COPY_WEIGHT = 0.5
@@ -20,7 +19,7 @@ COPY_WEIGHT = 0.5
 CAMERA_WEIGHT = 5.0
 """The same for the change that one camera makes to everyone, which makes strangers look alike."""
 UNUSUAL_SHARE = 0.05
-POOLED_DIMENSIONS = 300
+POOLED_DIMENSIONS = 200
 POOLED_PHOTOS = 4
 
 
@@ -47,7 +46,7 @@ def fit_identities(examples: Examples, settings: Settings) -> Discriminant | Per
     if np.ptp(examples.responses[:50], axis=0).max() == 0:
         raise DataError("the training photos are all the same picture")
     if settings.identities == "learned":
-        return _fit_discriminant(examples, rng)
+        return _fit_discriminant(examples, settings.dimensions, rng)
     return _fit_pooling(examples, settings, rng)
 
 
@@ -66,9 +65,11 @@ def _fit_pooling(examples: Examples, settings: Settings, rng: np.random.Generato
     return PersonPooling(white, unit(templates), starts, use_max=settings.identities == "max")
 
 
-def _fit_discriminant(examples: Examples, rng: np.random.Generator) -> Discriminant:
+def _fit_discriminant(
+    examples: Examples, dimensions: int, rng: np.random.Generator
+) -> Discriminant:
     """Regularised LDA on half-whitened principal components."""
-    reduce = whitening(examples.responses, DIMENSIONS, 0.5, rng)
+    reduce = whitening(examples.responses, dimensions, 0.5, rng)
     points = unit(reduce(examples.responses)).astype(np.float64)
     firsts = np.unique(examples.people, return_index=True)[1]
     deviations = points - _group_means(points, examples.people)

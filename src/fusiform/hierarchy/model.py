@@ -27,13 +27,13 @@ class LowerLayers:
     def respond_anywhere(self, pyramid: Pyramid, strongest: Points) -> Floats:
         """Layer 2 pooled over a whole picture.
 
-        Whole templates each take their own best window. Local ones only make sense inside one
+        Templates that search each take their own best window. The others only make sense round one
         window, so they take the consensus's `strongest`.
         """
         return np.hstack(
             [
                 bank.respond(pyramid, None)
-                if isinstance(bank, WholeTemplates)
+                if isinstance(bank, WholeTemplates) and bank.searches
                 else bank.respond(pyramid, strongest)
                 for bank in self.templates
             ]

@@ -7,6 +7,7 @@ _CHOICES = {
     "templates": ("local", "whole"),
     "identities": ("learned", "mean", "max"),
     "decision": ("cosine", "svm"),
+    "voting": ("hashed", "summed"),
 }
 
 
@@ -20,17 +21,22 @@ class Settings:
     """Judge a pair by its cosine, or by the paper's RBF-SVM on the signatures' difference."""
     whiten: bool = True
     """Whiten whole templates and pooled identities. Off reads the paper literally."""
+    dimensions: int = 512
+    """Of a learned layer 3. More helps with wide poses, if there are photos enough."""
     seed: int = 0
 
     # The rest shape whole templates only.
     features: tuple[str, ...] = ("hog", "lbp")
     template_faces: int = 2000
     """Faces stored as templates, each at five rotations. More is slower and a little better."""
-    scales: int = 12
-    components: int | None = 250
+    scales: int = 5
+    components: int | None = 400
     """The size of the PCA approximation. None computes exact dot products."""
-    consensus: int | None = 16
+    consensus: int | None = 20
     """How many of the most popular windows are pooled. None pools all, without hashing."""
+    voting: Literal["hashed", "summed"] = "summed"
+    """Templates vote through the paper's hash tables, or are summed into the finder's one voter.
+    That is faster, and keeps the consensus tight round the face, which is more accurate."""
     hash_tables: int = 20
     hash_bits: int = 24
 
@@ -40,7 +46,14 @@ class Settings:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
         if not self.features or not set(self.features) <= {"hog", "lbp"}:
             raise ValueError(f"features must be among ('hog', 'lbp'), not {self.features!r}")
-        for name in ("template_faces", "scales", "components", "consensus", "hash_tables"):
+        for name in (
+            "dimensions",
+            "template_faces",
+            "scales",
+            "components",
+            "consensus",
+            "hash_tables",
+        ):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} must be at least 1, not {value}")
         if self.hash_bits not in range(2, 63, 2):
@@ -50,3 +63,8 @@ class Settings:
     def paper(cls, **changes: Any) -> Self:
         """The architecture of Liao et al., whitened and at a size that a laptop affords."""
         return replace(cls(templates="whole", identities="mean"), **changes)
+
+    @classmethod
+    def literal(cls, **changes: Any) -> Self:
+        """The same, read literally: hashed votes over twelve scales, and no whitening."""
+        return replace(cls.paper(voting="hashed", scales=12, whiten=False), **changes)

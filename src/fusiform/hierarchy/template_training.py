@@ -31,7 +31,7 @@ def fit_templates(faces: Faces, settings: Settings) -> tuple[LocalTemplates | Wh
     if settings.templates == "local":
         return (_fit_local(faces, rng),)
     faces = faces[: settings.template_faces]
-    return tuple(_fit_whole(faces, face_window(name), settings, rng) for name in settings.features)
+    return tuple(fit_whole(faces, face_window(name), settings, rng) for name in settings.features)
 
 
 def _fit_local(faces: Faces, rng: np.random.Generator) -> LocalTemplates:
@@ -50,7 +50,7 @@ def _fit_local(faces: Faces, rng: np.random.Generator) -> LocalTemplates:
     return LocalTemplates(LOCAL_WINDOW, appearance, clusters.cluster_centers_, float(softness))
 
 
-def _fit_whole(
+def fit_whole(
     faces: Faces, window: Window, settings: Settings, rng: np.random.Generator
 ) -> WholeTemplates:
     turns = np.outer(ROTATIONS, [0, 0, 0, 1])
@@ -62,7 +62,7 @@ def _fit_whole(
         ]
     )
     tables = basis = None
-    if settings.consensus:
+    if settings.consensus and settings.voting == "hashed":
         tables = HashTables.of(rows, settings.hash_tables, settings.hash_bits, rng)
     whitened = settings.whiten and settings.components is not None
     if settings.components and whitened:

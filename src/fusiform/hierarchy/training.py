@@ -115,12 +115,15 @@ class Trainer:
         log.info("Learning identities and calibrating")
         rng = np.random.default_rng(self.settings.seed)
         if self.settings.decision == "svm":
-            # An SVM is tied to one model's axes, so its people stay out of layer 3 for good.
+            # An SVM is tied to one model's axes, so those who calibrate it stay out of layer 3.
             calibrating.require_repeats(examples.people, 3 * calibrating.FEWEST_PEOPLE)
-            held = calibrating.deal(examples.people, 3) == 0
+            held = calibrating.deal(examples.people, 4) == 0
             identities = fit_identities(examples.only(~held), self.settings)
-            group = HeldOut(identities(examples.responses[held]), examples.people[held])
-            return Model(lower, identities, calibrating.fit_svm(group, rng))
+            teachers, group = (
+                HeldOut(identities(examples.responses[own]), examples.people[own])
+                for own in (~held, held)
+            )
+            return Model(lower, identities, calibrating.fit_svm(teachers, group, rng))
         calibrating.require_repeats(examples.people)
         folds = calibrating.deal(examples.people, CALIBRATION_FOLDS)
         groups = []

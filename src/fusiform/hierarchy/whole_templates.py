@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fusiform.arrays import Floats, Points, unit
+from fusiform.arrays import Floats, Ints, Points, unit
 from fusiform.hierarchy.collisions import HashTables
+from fusiform.hierarchy.frames import moves_between
 from fusiform.hierarchy.linear import Linear
 from fusiform.hierarchy.pyramid import Pyramid, around
-from fusiform.hierarchy.windows import Window
+from fusiform.hierarchy.windows import Window, Windows
 
 ROTATIONS = np.radians([-12.0, -6.0, 0.0, 6.0, 12.0])
 SCALE_STEP = 1.05
@@ -17,6 +18,8 @@ FACE_SHARE = 0.385
 """With no face given, the scales centre on faces this share of the longer side, as in LFW."""
 FACE_REACH = 0.85 + 1.0j
 """With a face given, windows stay within this many face widths of its centre."""
+CLOSE_REACH = 0.75 + 0.9j
+BLOCK = 256
 
 
 def face_window(feature: str) -> Window:
@@ -39,44 +42,51 @@ class WholeTemplates:
     """The PCA approximation; None computes exact dot products."""
     whitened: bool
     tables: HashTables | None
-    """None pools over every window."""
+    """Without them, the windows nearest to the finder's face are pooled."""
     consensus: int
+    """How many windows are pooled, or 0 for all."""
 
     def layer1(self, pyramid: Pyramid, frame: Points) -> Floats:
         window = self.window
         return window.template(pyramid, frame).reshape(window.rows, window.columns, -1)
 
+    @property
+    def searches(self) -> bool:
+        """Whether it chooses its windows itself, rather than pool round a face that it is given."""
+        return self.tables is not None or not self.consensus
+
     def respond(self, pyramid: Pyramid, frame: Points | None) -> Floats:
         """Each template's best match near `frame`, or anywhere in the picture."""
-        faces, rotations, size = self.templates.shape
-        best = np.full(faces, -1, np.float32)
-        for windows in self._pooled_windows(pyramid, frame):
-            matches = (
-                reduced(windows, self.basis, self.whitened) @ self.templates.reshape(-1, size).T
-            )
-            best = np.maximum(best, matches.max(axis=0).reshape(faces, rotations).max(axis=1))
-        return best
-
-    def windows(self, pyramid: Pyramid, frame: Points | None) -> Iterator[Floats]:
-        """Every window, a scale at a time and a row each."""
-        if frame is None:
-            width = FACE_SHARE * max(pyramid.width, pyramid.height)
+        if frame is not None:
+            reach = FACE_REACH if self.searches else CLOSE_REACH
+            grey, frame = around(pyramid.octaves[0], frame, -reach, reach)
+            pyramid = Pyramid(grey)
+        windows = self.windows(pyramid, frame)
+        if self.searches or frame is None:
+            order = self.by_popularity(windows)
         else:
-            width = float(abs(frame[1]))
-            pyramid = Pyramid(around(pyramid.octaves[0], frame, -FACE_REACH, FACE_REACH)[0])
-        widths = width * SCALE_STEP ** (np.arange(self.scales) - (self.scales - 1) / 2)
-        for face_width in widths:
-            yield self.window.everywhere(pyramid.scaled(self.window.pixels_per_face / face_width))
+            moves = moves_between(frame, windows.frames)
+            order = np.argsort(
+                np.hypot(moves[:, 0], moves[:, 1]) + abs(moves[:, 2]) / 2, kind="stable"
+            )
+        pooled = order[: self.consensus or None]
+        return np.max([block.max(axis=0) for block in self.matches(windows, pooled)], axis=0)
 
-    def _pooled_windows(self, pyramid: Pyramid, frame: Points | None) -> Iterator[Floats]:
+    def windows(self, pyramid: Pyramid, frame: Points | None = None) -> Windows:
+        """At scales round the frame's, or round a usual face's."""
+        width = FACE_SHARE * max(pyramid.width, pyramid.height) if frame is None else abs(frame[1])
+        steps = np.arange(self.scales) - (self.scales - 1) / 2
+        return self.window.everywhere(pyramid, width * SCALE_STEP**steps)
+
+    def by_popularity(self, windows: Windows) -> Ints:
         if self.tables is None:
-            yield from self.windows(pyramid, frame)
-            return
-        leaders: list[Floats] = []
-        tallies = []
-        for windows in self.windows(pyramid, frame):
-            votes = self.tables.votes(windows)
-            popular = np.argsort(-votes, kind="stable")[: self.consensus]
-            leaders.append(windows[popular])
-            tallies.append(votes[popular])
-        yield np.vstack(leaders)[np.argsort(-np.hstack(tallies), kind="stable")[: self.consensus]]
+            return np.arange(len(windows))
+        return np.argsort(-self.tables.votes(windows), kind="stable")
+
+    def matches(self, windows: Windows, chosen: Ints) -> Iterator[Floats]:
+        """Blocks of rows: how well a chosen window matches each face, at its best rotation."""
+        faces, rotations, size = self.templates.shape
+        for start in range(0, len(chosen), BLOCK):
+            rows = reduced(windows.rows(chosen[start : start + BLOCK]), self.basis, self.whitened)
+            products = self.templates.reshape(-1, size) @ rows.T
+            yield products.reshape(faces, rotations, -1).max(axis=1).T

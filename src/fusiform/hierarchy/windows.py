@@ -1,12 +1,11 @@
 """Windows of layer-1 cells: what the vote and the templates look at."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from fusiform.arrays import Bytes, Floats, Points
+from fusiform.arrays import Floats, Ints, Points
 from fusiform.hierarchy import frames
 from fusiform.hierarchy.hog import hog
 from fusiform.hierarchy.lbp import lbp
@@ -40,10 +39,62 @@ class Window:
         crop = pyramid.crops(frame, frames.mirrored(grid) if mirror else grid, self.pixels_per_face)
         return self.cells(crop[0])[1:-1, 1:-1].ravel()
 
-    def everywhere(self, image: Bytes) -> Floats:
-        """A row for the window at every cell. Too small an image is padded as missing."""
-        lacking = np.maximum(np.subtract(self.grid.shape, image.shape), 0)
-        rims = [(pixels // 2, pixels - pixels // 2) for pixels in lacking]
-        cells = self.cells(np.pad(image.astype(np.float32), rims, constant_values=OUTSIDE))
-        windows = sliding_window_view(cells, (self.rows, self.columns, cells.shape[2]))
-        return windows.reshape(-1, self.rows * self.columns * cells.shape[2])
+    def everywhere(self, pyramid: Pyramid, face_widths: Floats) -> "Windows":
+        """The window at every cell, for each face width. A small picture is padded as missing."""
+        planes = []
+        for image in map(pyramid.scaled, self.pixels_per_face / face_widths):
+            lacking = np.maximum(np.subtract(self.grid.shape, image.shape), 0)
+            rims = [(pixels // 2, pixels - pixels // 2) for pixels in lacking]
+            planes.append(
+                self.cells(np.pad(image.astype(np.float32), rims, constant_values=OUTSIDE))
+            )
+        return Windows(self, planes, face_widths)
+
+
+class Windows:
+    """Every window of some planes of cells. They overlap, so only those asked for are copied."""
+
+    def __init__(self, window: Window, planes: list[Floats], face_widths: Floats) -> None:
+        self.window, self.planes, self.face_widths = window, planes, face_widths
+        grids = (
+            np.mgrid[
+                at : at + 1, : len(plane) - window.rows + 1, : plane.shape[1] - window.columns + 1
+            ]
+            for at, plane in enumerate(planes)
+        )
+        self.places: Ints = np.hstack([grid.reshape(3, -1) for grid in grids]).T
+        """Each window's plane, top row and left column."""
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    @property
+    def frames(self) -> Points:
+        window, (planes, tops, lefts) = self.window, self.places.T
+        cells, widths = (
+            lefts + window.columns / 2 + 1j * (tops + window.rows / 2),
+            self.face_widths[planes],
+        )
+        return np.column_stack(
+            [cells * window.pixels_per_cell * widths / window.pixels_per_face, widths]
+        )
+
+    def rows(self, chosen: Ints) -> Floats:
+        down, across = self.window.rows, self.window.columns
+        cut = [
+            self.planes[at][y : y + down, x : x + across]
+            for at, y, x in self.places[chosen].tolist()
+        ]
+        return np.stack(cut).reshape(len(chosen), -1)
+
+    def addresses(self, values: Ints) -> Iterator[tuple[Floats, Ints, Ints]]:
+        """For each plane: its flat cells, where its windows start, and these values' offsets."""
+        for at, plane in enumerate(self.planes):
+            _, columns, channels = plane.shape
+            _, tops, lefts = self.places[self.places[:, 0] == at].T
+            row, rest = np.divmod(values, self.window.columns * channels)
+            yield (
+                plane.ravel(),
+                (tops * columns + lefts) * channels,
+                row * columns * channels + rest,
+            )

@@ -31,12 +31,14 @@ def entropy(logits: Floats) -> Floats:
     return -np.vecdot(probabilities, np.log(np.maximum(probabilities, 1e-30)))
 
 
-def consolidate(weights: Floats, views: Floats, rows: Ints, rng: np.random.Generator) -> Floats:
+def consolidate(
+    weights: Floats, views: Floats, rows: Ints, rng: np.random.Generator, epochs: int | None = None
+) -> Floats:
     """Go on from `weights` by gradient descent on views of the people in `rows`."""
     weights = weights.copy()
     # Each person counts once, so that the newcomers' many views cannot crowd out the old.
     steps = (LEARNING_RATE / np.bincount(rows)[rows]).astype(np.float32)
-    epochs = int(np.clip(MOST_PRODUCTS / (len(views) * weights.size), 1, MOST_EPOCHS))
+    epochs = epochs or int(np.clip(MOST_PRODUCTS / (len(views) * weights.size), 1, MOST_EPOCHS))
     for _ in range(epochs):
         for batch in np.array_split(rng.permutation(len(views)), len(views) // BATCH + 1):
             errors = softmax(views[batch] @ weights.T)

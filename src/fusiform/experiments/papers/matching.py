@@ -1,0 +1,64 @@
+"""Pairs of photos in folds, and the accuracy of scores on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fusiform.arrays import Bools, Floats, Ints
+from fusiform.experiments.pairs import Pair
+from fusiform.photos import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    photos: Sequence[Source]
+    ends: Ints
+    """Two indices into `photos`, for each pair of each fold: shape (2, folds, pairs)."""
+    same: Bools
+
+    @classmethod
+    def of(cls, folds: Sequence[Sequence[Pair]], most: int) -> Self:
+        """At most so many of each fold's pairs, spread evenly over it."""
+        folds = [
+            [own[at] for at in np.linspace(0, len(own) - 1, min(most, len(own)), dtype=int)]
+            for own in folds
+        ]
+        paths = np.array([[(pair.first, pair.second) for pair in fold] for fold in folds])
+        photos, ends = np.unique(paths, return_inverse=True)
+        same = np.array([[pair.same for pair in fold] for fold in folds])
+        return cls(photos.tolist(), ends.reshape(paths.shape).transpose(2, 0, 1), same)
+
+    def sides(self, signatures: Floats) -> tuple[Floats, Floats]:
+        return signatures[self.ends[0]], signatures[self.ends[1]]
+
+    def cosines(self, signatures: Floats) -> Floats:
+        return np.vecdot(*self.sides(signatures))
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    photos: Sequence[Source]
+    labels: Ints
+
+    @classmethod
+    def of(cls, albums: Sequence[Sequence[Source]], photos_each: int | None = None) -> Self:
+        albums = [own[:photos_each] for own in albums]
+        labels = np.repeat(np.arange(len(albums)), [len(own) for own in albums])
+        return cls([photo for own in albums for photo in own], labels)
+
+
+def best_cut(scores: Floats, truths: Bools) -> float:
+    """The threshold that gets most right, counting both kinds equally."""
+    order = np.sort(scores, axis=None)
+    cuts = (order[:-1] + order[1:]) / 2
+    yes, no = (np.sort(scores[own]).searchsorted(cuts) / own.sum() for own in (truths, ~truths))
+    return float(cuts[np.argmax(no - yes)])
+
+
+def accuracies(scores: Floats, same: Bools) -> Floats:
+    """Of each fold, at the threshold that the other folds suggest. Folds share no people."""
+    others = ~np.eye(len(same), dtype=bool)
+    cuts = [[best_cut(scores[own], same[own])] for own in others]
+    return ((scores > cuts) == same).mean(axis=1)

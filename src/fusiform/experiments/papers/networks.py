@@ -1,0 +1,56 @@
+"""The identity network over a crowd's features: as the paper trains it, and as the memory does."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fusiform.arrays import Floats, Ints
+from fusiform.experiments.papers.crowds import Crowd
+from fusiform.experiments.papers.lab import Lab
+from fusiform.memory import classifier
+
+PAPER_EPOCHS = 300
+
+
+def stacked(albums: Sequence[Floats]) -> tuple[Floats, Ints]:
+    return np.vstack(albums), np.repeat(np.arange(len(albums)), [len(own) for own in albums])
+
+
+def descended(lab: Lab, weights: Floats, albums: Sequence[Floats]) -> Floats:
+    """The paper's way: long gradient descent, with new people's weights starting at random."""
+    rng = lab.rng("descent")
+    fresh = rng.normal(0, 0.01, (len(albums) - len(weights), weights.shape[1])).astype(np.float32)
+    return classifier.consolidate(np.vstack([weights, fresh]), *stacked(albums), rng, PAPER_EPOCHS)
+
+
+def slept(lab: Lab, weights: Floats, albums: Sequence[Floats]) -> Floats:
+    """As `sleep` does: new people start from their mean signatures."""
+    totals = np.array([own.sum(axis=0) for own in albums[len(weights) :]])
+    start = np.vstack([weights, classifier.imprinted(totals)])
+    return classifier.consolidate(start, *stacked(albums), lab.rng("sleep"))
+
+
+def networks(lab: Lab, crowd: Crowd, people: int) -> Floats:
+    """The weights for the first people: the paper's, and then our default's."""
+    albums = [crowd.training(person) for person in range(people)]
+    return lab.kept(
+        f"networks-{crowd.name}-{people}",
+        lambda: np.array([learn(lab, albums[0][:0], albums) for learn in (descended, slept)]),
+    )
+
+
+def hit_rates(weights: Floats, albums: Sequence[Floats], first: int = 0) -> Floats:
+    """For each person, whose row in `weights` is counted from `first`."""
+    return np.array(
+        [np.mean((own @ weights.T).argmax(axis=1) == row) for row, own in enumerate(albums, first)]
+    )
+
+
+def described(crowds: Sequence[Crowd]) -> str:
+    features = "Unless VGG-16 is named, the features come from a hierarchy trained on other people."
+    sizes = [
+        f"{crowd.name}: {crowd.young} and {crowd.old} known people, with up to {max(crowd.taught)} "
+        "training views each."
+        for crowd in crowds
+    ]
+    return " ".join([features, *(size[0].upper() + size[1:] for size in sizes)])
