@@ -13,6 +13,7 @@ lint: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 model: .venv/installed
 	$(BIN)/fusiform train "$(FUSIFORM_DATA)/lfw" --out src/fusiform/models/hierarchy.safetensors

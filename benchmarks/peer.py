@@ -17,6 +17,8 @@ import numpy as np
 YUNET = "face_detection_yunet_2023mar_int8bq.onnx"
 SFACE = "face_recognition_sface_2021dec_int8bq.onnx"
 PUBLISHED_THRESHOLD = 0.363
+YUNET_FACE = 24
+"""The narrowest face that YuNet finds reliably, in pixels."""
 
 
 def prepare(models, folder):
@@ -30,27 +32,66 @@ def prepare(models, folder):
     (Path(folder) / YUNET).write_bytes((Path(models) / YUNET).read_bytes())
 
 
-def encode(models, photos, main_face):
-    """For each photo, a list of (box, unit signature). The main face is the most central."""
-    cv2.setNumThreads(1)
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-    own = threading.local()
+class Networks:
+    def __init__(self, models):
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+        self.finder = cv2.FaceDetectorYN.create(f"{models}/{YUNET}", "", (250, 250), 0.8)
+        self.encoder = cv2.FaceRecognizerSF.create(f"{models}/{SFACE}", "")
 
-    def see(photo):
-        if not hasattr(own, "finder"):
-            own.finder = cv2.FaceDetectorYN.create(f"{models}/{YUNET}", "", (250, 250), 0.8)
-            own.encoder = cv2.FaceRecognizerSF.create(f"{models}/{SFACE}", "")
-        image = cv2.imread(str(photo))
-        size = image.shape[1::-1]
-        own.finder.setInputSize(size)
-        faces = own.finder.detect(image)[1]
+    def see(self, photo, main_face=False, min_face=None):
+        """A list of (box, unit signature). The main face is the most central.
+
+        Given `min_face`, it decodes and searches no more pixels than such a face needs.
+        """
+        image, shrink = read(photo, min_face)
+        small = (
+            image
+            if shrink <= 1
+            else cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+        )
+        size = small.shape[1::-1]
+        self.finder.setInputSize(size)
+        faces = self.finder.detect(small)[1]
         faces = [] if faces is None else list(faces)
         faces.sort(key=lambda face: np.linalg.norm(2 * face[:2] + face[2:4] - size))
         rows = []
         for face in faces[:1] if main_face else faces:
-            signature = own.encoder.feature(own.encoder.alignCrop(image, face))[0]
+            face = face * max(shrink, 1)
+            signature = self.encoder.feature(self.encoder.alignCrop(image, face))[0]
             rows.append((face[:4], signature / np.linalg.norm(signature)))
         return rows
+
+
+def read(photo, min_face):
+    """The pixels, halved as ours are, and how much smaller still YuNet can have them."""
+    if min_face is None:
+        return cv2.imread(str(photo)), 1
+    reduction = 2 ** min(int(np.log2(min_face / 48)), 3)
+    shrink = min_face / reduction / YUNET_FACE if min_face > 48 else 1
+    if str(photo).endswith(".heic"):
+        from PIL import Image
+
+        return np.asarray(Image.open(photo).reduce(reduction))[..., ::-1].copy(), shrink
+    flag = getattr(cv2, f"IMREAD_REDUCED_COLOR_{reduction}", cv2.IMREAD_COLOR)
+    return cv2.imread(str(photo), flag), shrink
+
+
+def dlib_signatures(photo):
+    import face_recognition
+
+    image = face_recognition.load_image_file(photo)
+    return face_recognition.face_encodings(image, face_recognition.face_locations(image, 0))
+
+
+def encode(models, photos, main_face):
+    """For each photo, what `Networks.see` gives."""
+    cv2.setNumThreads(1)
+    own = threading.local()
+
+    def see(photo):
+        if not hasattr(own, "networks"):
+            own.networks = Networks(models)
+        return own.networks.see(photo, main_face)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(see, photos))

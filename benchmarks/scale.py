@@ -28,10 +28,10 @@ def sighting(rng, person):
     )
 
 
-def fill(path, named):
+def fill(path, named, count=PEOPLE):
     """Half of each named person's faces are labelled. The rest are left for `sleep` to place."""
     rng = np.random.default_rng(0)
-    people = unit(rng.standard_normal((PEOPLE, DIMENSIONS), np.float32))
+    people = unit(rng.standard_normal((count, DIMENSIONS), np.float32))
     with fusiform.Memory(path) as memory, memory.thinking(write=True) as mind:
         step = Step(mind)
         for number, person in enumerate(people):
@@ -67,8 +67,8 @@ def recognition_times(path, people):
 
 
 def main():
-    if len(sys.argv) == 3:
-        np.save(f"{sys.argv[1]}.npy", fill(sys.argv[1], int(sys.argv[2])))
+    if len(sys.argv) > 1:
+        np.save(f"{sys.argv[1]}.npy", fill(sys.argv[1], *map(int, sys.argv[2:])))
         return
     with tempfile.TemporaryDirectory() as scratch:
         for named in (0, PEOPLE):

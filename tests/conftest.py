@@ -1,5 +1,8 @@
 import json
 import os
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -44,6 +47,18 @@ def people_folder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def own_model(people_folder, tmp_path_factory):
     return fusiform.train(people_folder, tmp_path_factory.mktemp("model") / "own.safetensors").model
+
+
+@pytest.fixture
+def publisher(tmp_path, monkeypatch):
+    """A folder, and the address at which it is served."""
+    folder = tmp_path / "published"
+    folder.mkdir()
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    yield folder, f"http://127.0.0.1:{server.server_port}/"
+    server.shutdown()
 
 
 class Run:

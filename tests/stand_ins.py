@@ -67,6 +67,15 @@ class Encoder:
         return np.array(rows, np.float32).reshape(-1, DIMENSIONS)
 
 
+class Faint(Encoder):
+    """Shots from 10 on are only faintly like their person."""
+
+    def signatures(self, scene, frames):
+        rows = super().signatures(scene, frames)
+        shot = round(int(scene.photo.pixels[60, 50, 2]) / 5)
+        return rows if shot < 10 else unit(rows + 3.1 * signature(50, shot, 0)).astype(np.float32)
+
+
 def scan_in_small_batches(path, photos, saved):
     """For a process of its own. `saved` counts the photos that the scan has reported."""
     perception.load_finder = lambda *_: Finder()

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from fusiform.face3d.scenery import Ranges as Ranges
     from fusiform.hierarchy.settings import Settings as Settings
     from fusiform.pipeline.calibrating import calibrate as calibrate
+    from fusiform.pipeline.exporting import export as export
     from fusiform.pipeline.fitting import fit as fit
     from fusiform.pipeline.memory import Memory as Memory
     from fusiform.pipeline.perception import encode as encode
     from fusiform.pipeline.perception import find_faces as find_faces
     from fusiform.pipeline.perception import verify as verify
     from fusiform.pipeline.rendering import render as render
+    from fusiform.pipeline.sidecars import enroll_xmp as enroll_xmp
     from fusiform.pipeline.training import Hierarchy as Hierarchy
     from fusiform.pipeline.training import train as train
 
@@ -34,7 +36,9 @@ _MODULES = {
     "Settings": "hierarchy.settings",
     "calibrate": "pipeline.calibrating",
     "encode": "pipeline.perception",
+    "enroll_xmp": "pipeline.sidecars",
     "evaluate": "experiments.verification",
+    "export": "pipeline.exporting",
     "find_faces": "pipeline.perception",
     "fit": "pipeline.fitting",
     "load_encoder": "encoders.loading",

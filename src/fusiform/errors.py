@@ -19,9 +19,9 @@ class PhotoError(FusiformError):
     def __str__(self) -> str:
         return f"{self.photo}: {self.reason}"
 
-    def detached(self) -> Self:
+    def detached(self, photo: str | None = None) -> Self:
         """A copy to keep. The original's traceback would keep the decoded pixels alive."""
-        return type(self)(self.photo, self.reason)
+        return type(self)(photo or self.photo, self.reason)
 
 
 class NoFaceError(PhotoError):
@@ -60,6 +60,10 @@ class StoreError(FusiformError):
 
 class RequestError(FusiformError):
     """A memory cannot do what was asked, such as rename someone it does not know."""
+
+
+class ClusterError(FusiformError):
+    """A Dask cluster cannot be reached, or cannot do the work."""
 
 
 class DataError(FusiformError):

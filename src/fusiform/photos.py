@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from fusiform.errors import PhotoError
+from fusiform.orientation import swaps_axes
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | bytes | Image.Image | NDArray[Any]
@@ -65,6 +66,11 @@ def name_of(source: Source) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "the photo"
 
 
+def located(source: Source) -> Source:
+    """The same photo to a process in another folder."""
+    return os.path.join(os.getcwd(), source) if isinstance(source, str | os.PathLike) else source
+
+
 def usual_min_face(width: int, height: int) -> float:
     return max(MIN_FACE_PIXELS, MIN_FACE_SHARE * max(width, height))
 
@@ -88,6 +94,20 @@ def read(source: Source, *, colour: bool = False, min_face: float | None = None)
         # Drafting would shrink the caller's own image.
         pixels, (width, height) = _decode(image, mode, reduction, draft=image is not source)
     return Photo(name, width, height, pixels, reduction, min_face)
+
+
+@dataclass(frozen=True)
+class Metadata:
+    orientation: int
+    xmp: bytes
+
+
+def metadata(path: PathLike) -> Metadata:
+    """Read without decoding the pixels, where the format allows."""
+    with _opened(path, name_of(path)) as image:
+        # The HEIC decoder turns the picture itself, and says how.
+        orientation = image.info.get("original_orientation") or _orientation(image)
+        return Metadata(orientation, bytes(image.info.get("xmp") or b""))
 
 
 def is_photo(path: PathLike) -> bool:
@@ -188,7 +208,7 @@ def _decode(
             image.close()
     if orientation in _UPRIGHT:
         small = small.transpose(_UPRIGHT[orientation])
-    return np.asarray(small), (height, width) if orientation in (5, 6, 7, 8) else (width, height)
+    return np.asarray(small), (height, width) if swaps_axes(orientation) else (width, height)
 
 
 def _orientation(image: Image.Image) -> int:

@@ -1,7 +1,4 @@
 import hashlib
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import h5py
 import numpy as np
@@ -149,22 +146,12 @@ def test_ict_reads_the_same_from_obj_files_and_from_the_compact_form(data, tmp_p
     assert packed.colours[ict.MOUTH_SOCKET].mean() < 0.2
 
 
-@pytest.fixture
-def publisher(tmp_path, monkeypatch):
-    folder = tmp_path / "published"
-    folder.mkdir()
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+def test_a_download_resumes_and_a_wrong_one_is_never_kept(publisher, tmp_path, monkeypatch):
+    publisher, url = publisher
     checksums = "".join(hashlib.sha256(text).hexdigest() for text in (b"one", b"two"))
-    monkeypatch.setattr(ict, "URL", f"http://127.0.0.1:{server.server_port}/")
+    monkeypatch.setattr(ict, "URL", url)
     monkeypatch.setattr(ict, "FILES", ["a", "b"])
     monkeypatch.setattr(ict, "SHA256", hashlib.sha256(checksums.encode()).hexdigest())
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    yield folder
-    server.shutdown()
-
-
-def test_a_download_resumes_and_a_wrong_one_is_never_kept(publisher, tmp_path):
     (publisher / "a").write_bytes(b"one")
     with pytest.raises(DataError, match="cannot download"):
         ict.download(tmp_path / "ict")

@@ -8,9 +8,9 @@ import fusiform
 from fusiform.arrays import unit
 from fusiform.hierarchy import local_templates
 from fusiform.hierarchy.collisions import HashTables
-from fusiform.hierarchy.windows import Window, Windows
 from fusiform.hierarchy.pyramid import Pyramid
 from fusiform.hierarchy.template_training import fit_templates
+from fusiform.hierarchy.windows import Window, Windows
 from fusiform.photos import read
 
 
@@ -69,9 +69,12 @@ def test_votes_count_collisions():
 
 def test_the_summed_vote_pools_round_the_face_wherever_it_is(faces):
     summed, (pyramid, frame) = bank(faces, voting="summed", consensus=20, scales=5), faces[0]
-    moved = Pyramid(np.pad(pyramid.octaves[0], [(90, 0), (130, 0)])), frame + np.array([130 + 90j, 0])
+    moved = (
+        Pyramid(np.pad(pyramid.octaves[0], [(90, 0), (130, 0)])),
+        frame + np.array([130 + 90j, 0]),
+    )
     np.testing.assert_allclose(summed.respond(*moved), summed.respond(pyramid, frame), atol=0.02)
-    assert np.corrcoef(summed.respond(pyramid, frame), bank(faces).respond(pyramid, None))[0, 1] > 0.9
+    assert [summed.respond(*faces[at]).argmax() + 1 for at in (3, 9)] == [3, 9]
 
 
 def test_local_pooling_matches_its_definition(faces):

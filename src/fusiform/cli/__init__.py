@@ -10,7 +10,7 @@ import warnings
 
 import typer
 
-from fusiform.cli import demo, imagining, learning, remembering, reproducing, seeing
+from fusiform.cli import demo, imagining, learning, remembering, reproducing, seeing, sharing
 from fusiform.cli.output import note
 from fusiform.errors import FusiformError
 
@@ -26,6 +26,7 @@ for command in (
     *(remembering.enroll, remembering.identify, remembering.scan, remembering.people),
     *(remembering.name, remembering.reject, remembering.undo),
     *(remembering.sleep, remembering.forget, remembering.reencode),
+    *(sharing.review, sharing.export),
     *(imagining.render, imagining.fit),
     *(learning.train, learning.calibrate, learning.evaluate, reproducing.reproduce),
 ):

@@ -46,6 +46,9 @@ MinFace = Annotated[
         help="Narrowest face to find. By default 48, or 2.5% of the longer side if that is more.",
     ),
 ]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers see the same paths.")
+]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Threads; all cores by default.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Seed of every random choice.")]
 Json = Annotated[bool, Option("--json", help="Print JSON Lines.")]

@@ -23,6 +23,9 @@ def enroll(
     folders: Annotated[
         Path | None, Option(metavar="DIR", help="One subfolder per person, named for them.")
     ] = None,
+    xmp: Annotated[
+        Path | None, Option(metavar="DIR", help="Photos that carry named face regions in XMP.")
+    ] = None,
     memory: options.Memory = DEFAULT_MEMORY,
     encoder: options.MemoryEncoder = None,
     finder: options.MemoryFinder = None,
@@ -31,15 +34,22 @@ def enroll(
     json: options.Json = False,
 ) -> None:
     """Teach the memory people."""
-    if not (name is None if folders else photos):
-        raise BadParameter("give either NAME PHOTO... or --folders DIR")
+    if [name, folders, xmp].count(None) != 2 or (name is not None and not photos):
+        raise BadParameter("give one of NAME PHOTO..., --folders DIR or --xmp DIR")
     with (
         Output(json) as output,
         fusiform.Memory(
             memory, encoder=encoder, finder=finder, min_face=min_face, jobs=jobs
         ) as store,
     ):
-        if folders:
+        if xmp:
+            learned = fusiform.enroll_xmp(store, listed([str(xmp)]))
+            enrolments = list(learned.people)
+            for error in learned.errors:
+                output.fail(error)
+            if not enrolments:
+                note(f"{xmp} holds no names that the memory lacks")
+        elif folders:
             enrolments = store.enroll_folders(folders)
         else:
             enrolments = store.enroll_many({name or "": listed(photos or [])})
@@ -89,17 +99,23 @@ def scan(
     gate: options.GateChoice = Gate.CALIBRATED,
     min_face: options.MinFace = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> None:
     """Name the familiar, group the strangers, and remember."""
+    from fusiform.cluster import connected
+
     sources = listed(photos)
     with (
         Output(json) as output,
+        connected(cluster) as client,
         fusiform.Memory(
             memory, encoder=encoder, finder=finder, gate=gate.value, min_face=min_face, jobs=jobs
         ) as store,
     ):
-        for faces in output.successes(tracked(store.scan_each(sources), "Scanning", len(sources))):
+        for faces in output.successes(
+            tracked(store.scan_each(sources, client=client), "Scanning", len(sources))
+        ):
             report_faces(output, faces)
 
 
@@ -134,14 +150,15 @@ def name(
 
 
 def reject(
-    face: Annotated[int, Argument(metavar="FACE", help="A face's id, as scan prints it.")],
+    faces: Annotated[list[int], Argument(metavar="FACE...", help="Ids, as scan prints them.")],
     memory: options.Memory = DEFAULT_MEMORY,
     json: options.Json = False,
 ) -> None:
-    """Say that a face is not who it was taken for."""
+    """Say that faces are not who they were taken for."""
     with Output(json) as output, fusiform.Memory(memory, create=False) as store:
-        store.reject(face)
-        output.say({"rejected": face}, f"Rejected face {face}")
+        store.reject(*faces)
+        for face in faces:
+            output.say({"rejected": face}, f"Rejected face {face}")
 
 
 def undo(memory: options.Memory = DEFAULT_MEMORY, json: options.Json = False) -> None:

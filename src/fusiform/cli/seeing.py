@@ -94,16 +94,18 @@ def encode(
     finder: options.FinderChoice = options.Finder.CONSENSUS,
     min_face: options.MinFace = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     json: options.Json = False,
 ) -> None:
     """Save a signature for each face."""
+    from fusiform.cluster import Client, connected
     from fusiform.pipeline.archive import save_signatures
     from fusiform.pipeline.perception import Perception
 
     perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
-    outcomes = perception.see_all(sources, main_face=main_face, jobs=jobs)
 
-    def seen() -> Iterator["Faces[Face]"]:
+    def seen(client: Client) -> Iterator["Faces[Face]"]:
+        outcomes = perception.see_all(sources, main_face=main_face, jobs=jobs, client=client)
         for faces in output.successes(tracked(outcomes, "Encoding", len(sources))):
             if json:
                 report_faces(output, faces)
@@ -111,7 +113,7 @@ def encode(
                 note(str(NoFaceError(faces.photo)))
             yield faces
 
-    with Output(json) as output:
-        rows = save_signatures(seen(), perception.encoder.dimensions, out)
+    with Output(json) as output, connected(cluster) as client:
+        rows = save_signatures(seen(client), perception.encoder.dimensions, out)
         if not json:
             output.say({}, f"Saved {counted(rows, 'signature')} to {out}")

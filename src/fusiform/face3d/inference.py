@@ -76,7 +76,10 @@ def explain(
     path = list(search.steps(SETTLING, priors))
     if not recollection.is_familiar and recollection.strangers:
         settled, strangers = search.linearised(REFINING[0]), recollection.strangers
-        index = likeliest_by_pixels(model, settled.observation, strangers, guess.latents)
+        # Pixels find the nearest stranger quickly, but the evidence says better if it is them.
+        index = likeliest_by_pixels(
+            model, settled.observation, strangers, None if optimise else guess.latents
+        )
         start = None if index is None else strangers[index]
         if start and optimise and likeliest_by_evidence(settled.evidence(priors), [start]) is None:
             start = None

@@ -23,14 +23,19 @@ class Cluster:
 
 
 def likeliest_by_pixels(
-    model: FaceModel, observation: Observation, strangers: Sequence[Cluster], bottom_up: Floats
+    model: FaceModel,
+    observation: Observation,
+    strangers: Sequence[Cluster],
+    bottom_up: Floats | None,
 ) -> int | None:
     """The stranger whom a picture shows, or None for someone new.
 
-    Each is rendered at the observed pose and light. The bottom-up guess stands in for a new person.
+    Each is rendered at the observed pose and light. The bottom-up guess stands in for a new person;
+    without it, one of the strangers is chosen.
     """
-    heads = [*(cluster.belief.mean for cluster in strangers), bottom_up]
-    *old, new = map(observation.log_likelihood, model.meshes(np.array(heads)))
+    heads = np.array([cluster.belief.mean for cluster in strangers])
+    old = [observation.log_likelihood(mesh) for mesh in model.meshes(heads)] if strangers else []
+    new = -np.inf if bottom_up is None else observation.log_likelihood(model.mesh(bottom_up))
     return local_map(np.array(old), np.array([cluster.size for cluster in strangers]), new)
 
 

@@ -1,6 +1,6 @@
 """What people can tell the memory: who someone is, and who they are not."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from fusiform.errors import RequestError
 from fusiform.folders import name_key
@@ -12,7 +12,7 @@ from fusiform.memory.store import IN, listed
 
 def label(step: Step, faces: Iterable[int], name: str) -> None:
     """These faces are this person, whatever was said of them before."""
-    person = _person(step, name)
+    person = person_for(step, name)
     for face in faces:
         if step.mind.store.value("SELECT person FROM labels WHERE face = ?", face) != person:
             step.remove("labels", face=face)
@@ -47,25 +47,35 @@ def give_name(step: Step, who: Who, name: str) -> None:
         label(step, store.column("SELECT face FROM labels WHERE person = ?", who.id), name)
 
 
-def reject(step: Step, face: int) -> None:
-    """The face is not the person, or not of the group, that it is now placed with."""
+def reject(step: Step, faces: Collection[int]) -> None:
+    """The faces are not the person, or not of the group, that each is now placed with."""
     store = step.mind.store
-    query = "SELECT person, stranger FROM placements WHERE face = ?"
-    person, group = store.run(query, face).fetchone()
-    if person is not None:
-        step.remove("labels", face=face)
-        step.add("rejections", face, person)
-        _drop_faceless(step)
-    else:
-        others = [other for other in Who("group", group).faces(store) if other != face]
+    query = f"SELECT face, person, stranger FROM placements WHERE face {IN}"
+    for face, person, group in store.run(query, listed(faces)).fetchall():
+        if person is not None:
+            step.remove("labels", face=face)
+            step.add("rejections", face, person)
+            continue
+        others = sorted(set(Who("group", group).faces(store)).difference(faces))
         if not others:
-            raise RequestError(f"face {face} is a stranger on its own: there is nothing to reject")
+            raise RequestError(f"nobody else is in face {face}'s group: there is nothing to reject")
         for other in others:
             step.add("separations", face, other)
-    step.seat(face, None)
+    _drop_faceless(step)
+    for face in faces:
+        step.seat(face, None)
 
 
-def _person(step: Step, name: str) -> int:
+def rule_out(step: Step, faces: Iterable[int], person: int) -> None:
+    """The faces are not this person, whoever they are placed with."""
+    for face in faces:
+        step.remove("labels", face=face, person=person)
+        step.add("rejections", face, person)
+    _drop_faceless(step)
+
+
+def person_for(step: Step, name: str) -> int:
+    """Added if the name is new."""
     if person_named(step.mind.store, name) is None:
         step.add("people", None, name, name_key(name))
     return person_named(step.mind.store, name) or 0

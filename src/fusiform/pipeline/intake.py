@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import islice, tee
 from typing import TypeVar
 
+from fusiform.cluster import Client
 from fusiform.errors import PhotoError
 from fusiform.memory.catalogue import Catalogue, File, KnownPhoto, Sighting
 from fusiform.memory.mind import Mind
-from fusiform.parallel import ordered_map
 from fusiform.photos import Source, usual_min_face
+from fusiform.pipeline.attempts import attempts
 from fusiform.pipeline.perception import Perception
 from fusiform.pipeline.sightings import digest_of, file_of, sight
 
@@ -30,8 +32,10 @@ class Arrival:
     error: PhotoError | None = None
 
 
-def arrivals(catalogue: Catalogue, sources: Iterable[Source]) -> Iterator[Arrival]:
-    """Look each photo up: by its file's stamp, or failing that by its content."""
+def arrivals(
+    catalogue: Catalogue, sources: Iterable[Source], *, by_content: bool
+) -> Iterator[Arrival]:
+    """Look each photo up: by its file's stamp, and failing that `by_content`, which reads it."""
     store = catalogue.store
     remaining = iter(sources)
     while batch := [Arrival(source) for source in islice(remaining, BATCH)]:
@@ -44,7 +48,7 @@ def arrivals(catalogue: Catalogue, sources: Iterable[Source]) -> Iterator[Arriva
             for arrival in batch:
                 arrival.known = catalogue.unchanged(arrival.file) if arrival.file else None
         for arrival in batch:
-            if not (arrival.known or arrival.error):
+            if by_content and not (arrival.known or arrival.error):
                 try:
                     arrival.digest = digest_of(arrival.source)
                     with store.transaction(write=False):
@@ -67,20 +71,29 @@ def perceived(
     *,
     main_face: bool,
     jobs: int | None,
+    client: Client | None,
 ) -> Iterator[Arrival]:
     """Add a sighting to each wanted arrival. The encoder is loaded only if one is."""
 
-    def look(task: tuple[Arrival, Perception | None]) -> Arrival:
-        arrival, eyes = task
-        try:
-            if eyes:
-                arrival.sighting = sight(eyes, arrival.source, main_face=main_face)
-        except PhotoError as error:
-            arrival.error = error.detached()
-        return arrival
+    def task(arrival: Arrival) -> tuple[Source, Callable[[Source], tuple[bytes, Sighting]] | None]:
+        if arrival.error or not is_wanted(arrival):
+            return arrival.source, None
+        must_hash = not (arrival.known or arrival.digest)
+        return arrival.source, partial(_look, perception(), main_face, must_hash)
 
-    tasks = ((one, perception() if not one.error and is_wanted(one) else None) for one in incoming)
-    return ordered_map(look, tasks, jobs, trivial=lambda task: task[1] is None)
+    waiting, sent = tee(incoming)
+    for outcome, arrival in zip(attempts(map(task, sent), jobs, client), waiting, strict=False):
+        if isinstance(outcome, PhotoError):
+            arrival.error = outcome
+        elif outcome:
+            arrival.digest, arrival.sighting = outcome[0] or arrival.digest, outcome[1]
+        yield arrival
+
+
+def _look(
+    eyes: Perception, main_face: bool, must_hash: bool, source: Source
+) -> tuple[bytes, Sighting]:
+    return digest_of(source) if must_hash else b"", sight(eyes, source, main_face=main_face)
 
 
 def record(

@@ -1,11 +1,12 @@
 """`Memory`: enrol, recognise, group, correct, sleep and forget."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import islice
 from typing import Any, Self
 
+from fusiform.cluster import Client
 from fusiform.encoders.interface import Encoder
 from fusiform.encoders.loading import EncoderLike
 from fusiform.errors import NoFaceError, PhotoError, RequestError, StoreError
@@ -116,17 +117,24 @@ class Memory:
         """`identify` for many photos and folders, on all cores. A bad photo yields its error."""
         return self._identify(expand(photos))
 
-    def scan(self, photos: Sources) -> Scan:
-        """Recognise and remember: name the familiar, and group the strangers."""
-        outcomes = list(self.scan_each(photos))
+    def scan(self, photos: Sources, *, client: Client | None = None) -> Scan:
+        """Recognise and remember: name the familiar, and group the strangers.
+
+        With a Dask `client`, its workers read the photos and this process alone writes.
+        """
+        outcomes = list(self.scan_each(photos, client=client))
         return Scan(
             tuple(outcome for outcome in outcomes if isinstance(outcome, Faces)),
             tuple(outcome for outcome in outcomes if isinstance(outcome, PhotoError)),
         )
 
-    def scan_each(self, photos: Sources) -> Iterator[Recognised | PhotoError]:
+    def scan_each(
+        self, photos: Sources, *, client: Client | None = None
+    ) -> Iterator[Recognised | PhotoError]:
         """`scan`, yielding each photo once it is saved. Unchanged photos are not read again."""
-        for batch in intake.in_batches(self._perceive(expand(photos), main_face=False)):
+        for batch in intake.in_batches(
+            self._perceive(expand(photos), main_face=False, client=client)
+        ):
             is_news = any(arrival.digest or arrival.sighting for arrival in batch)
             with self.thinking(write=is_news) as mind:
                 ids = [
@@ -151,20 +159,37 @@ class Memory:
             faces = recall.remembered_faces(self._store, paths)
         return [Faces(path, tuple(faces[photo])) for photo, path in paths.items()]
 
-    def name(self, who: str | int, name: str) -> None:
-        """Name a group or a face by its id, or rename a person. A name already in use merges."""
-        name = clean_name(name)
-        with self.thinking(write=True) as mind:
-            step = Step(mind)
-            statements.give_name(step, resolve(self._store, who), name)
-            step.finish(f"name {who} {name}")
+    def name(self, who: str | int | Iterable[str | int], name: str) -> None:
+        """Name a group or a face by its id, or rename a person. A name already in use merges.
 
-    def reject(self, face: int) -> None:
-        """This face is not the person, or not of the group, that it is placed with."""
+        Several can be given the name at once, as one step.
+        """
+        name, whom = (
+            clean_name(name),
+            list(who) if isinstance(who, Iterable) and not isinstance(who, str) else [who],
+        )
         with self.thinking(write=True) as mind:
             step = Step(mind)
-            statements.reject(step, resolve(self._store, int(face)).id)
-            step.finish(f"reject {face}")
+            for one in dict.fromkeys([resolve(self._store, one) for one in whom]):
+                statements.give_name(step, one, name)
+            step.finish(f"name {_listing(whom)} {name}")
+
+    def reject(self, face: int, *others: int) -> None:
+        """These faces are not the person, or not of the group, that they are placed with."""
+        with self.thinking(write=True) as mind:
+            step = Step(mind)
+            statements.reject(step, self._faces([face, *others]))
+            step.finish(f"reject {_listing([face, *others])}")
+
+    def answer(self, who: str, *, yes: Iterable[int] = (), no: Iterable[int] = ()) -> None:
+        """Say which faces are this person and which are not, as one step."""
+        with self.thinking(write=True) as mind:
+            step, person = Step(mind), resolve(self._store, who)
+            if person.kind != "person":
+                raise RequestError(f"{who} has no name yet")
+            statements.label(step, self._faces(yes), who)
+            statements.rule_out(step, self._faces(no), person.id)
+            step.finish(f"answer about {who}")
 
     def undo(self) -> str:
         """Take back the latest `enroll`, `name` or `reject`, and say which it was."""
@@ -203,6 +228,9 @@ class Memory:
         self._encoder, self._finder = encoder, finder or self._finder
         return missing
 
+    def _faces(self, ids: Iterable[int]) -> list[int]:
+        return list(dict.fromkeys(resolve(self._store, int(face)).id for face in ids))
+
     def _identify(self, sources: Iterable[Source]) -> Iterator[Recognised | PhotoError]:
         for arrival in self._perceive(sources, main_face=False, everything=True):
             if arrival.error:
@@ -213,16 +241,21 @@ class Memory:
                 yield Faces(arrival.source, tuple(faces))
 
     def _perceive(
-        self, sources: Iterable[Source], *, main_face: bool, everything: bool = False
+        self,
+        sources: Iterable[Source],
+        *,
+        main_face: bool,
+        everything: bool = False,
+        client: Client | None = None,
     ) -> Iterator[Arrival]:
         with self.thinking(write=False) as mind:
-            incoming = intake.arrivals(mind.catalogue, sources)
+            incoming = intake.arrivals(mind.catalogue, sources, by_content=client is None)
 
         def is_wanted(arrival: Arrival) -> bool:
             return everything or not intake.is_searched(arrival.known, self._min_face)
 
         return intake.perceived(
-            incoming, is_wanted, self._eyes, main_face=main_face, jobs=self._jobs
+            incoming, is_wanted, self._eyes, main_face=main_face, jobs=self._jobs, client=client
         )
 
     def _adopt_encoder(self) -> None:
@@ -270,6 +303,10 @@ class Memory:
                     self._check(self._perception.encoder, self._store.setting("encoder"))
             yield kept[1]
         self._mind = kept
+
+
+def _listing(whom: Sequence[object]) -> str:
+    return ", ".join(map(str, whom[:3])) + (f" and {len(whom) - 3} more" if len(whom) > 3 else "")
 
 
 def _describe(encoder: Encoder) -> dict[str, object]:

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property, partial
+from itertools import tee
+from typing import Any, Self
 
 import numpy as np
 
+from fusiform.cluster import Client
 from fusiform.encoders.interface import Encoder, FaceFinder, Scene
 from fusiform.encoders.loading import EncoderLike, load_encoder, load_finder
-from fusiform.errors import NoFaceError, PhotoError
+from fusiform.encoders.yunet import YuNetFinder
+from fusiform.errors import ClusterError, ModelError, NoFaceError, PhotoError
 from fusiform.folders import Sources, expand
-from fusiform.parallel import ordered_map
 from fusiform.photos import Source, read
+from fusiform.pipeline.attempts import attempts
 from fusiform.results import Encoding, Face, Faces, Verdict, Verification, face_fields
 
 SAME_FROM = 0.99
@@ -60,16 +64,20 @@ class Perception:
         signatures: bool = True,
         main_face: bool = False,
         jobs: int | None = None,
+        client: Client | None = None,
     ) -> Iterator[Faces[Face] | PhotoError]:
         """One outcome per photo, in order. A bad photo yields its error and the rest go on."""
+        look = partial(_faces_in, self, signatures, main_face)
+        waiting, sent = tee(expand(sources))
+        for outcome, source in zip(
+            attempts(((one, look) for one in sent), jobs, client), waiting, strict=False
+        ):
+            yield outcome if isinstance(outcome, PhotoError) else Faces(source, outcome or ())
 
-        def attempt(source: Source) -> Faces[Face] | PhotoError:
-            try:
-                return self.see(source, signatures=signatures, main_face=main_face)
-            except PhotoError as error:
-                return error.detached()
-
-        return ordered_map(attempt, expand(sources), jobs)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker is sent names, and loads the models for itself."""
+        finder = "yunet" if isinstance(self.finder, YuNetFinder) else "consensus"
+        return _Elsewhere, (self.encoder.name, self.encoder.fingerprint, finder, self.min_face)
 
     def verify(self, first: Source, second: Source) -> Verification:
         compared = self.see(first, main_face=True), self.see(second, main_face=True)
@@ -79,6 +87,34 @@ class Perception:
         a, b = (np.asarray(faces[0].signature) for faces in compared)
         probability = float(self.encoder.calibration.probability(a, b))
         return Verification(verdict_for(probability), probability, float(a @ b), compared)
+
+
+def _faces_in(
+    eyes: Perception, signatures: bool, main_face: bool, source: Source
+) -> tuple[Face, ...]:
+    return eyes.see(source, signatures=signatures, main_face=main_face).faces
+
+
+class _Elsewhere:
+    """A `Perception` on a worker. It loads in the task, so that a failure reaches the user."""
+
+    def __init__(self, encoder: str, fingerprint: str, finder: str, min_face: float | None) -> None:
+        self._recipe, self._fingerprint = (encoder, finder, min_face), fingerprint
+
+    @cached_property
+    def _loaded(self) -> Perception:
+        try:
+            loaded = Perception.load(*self._recipe)
+        except ModelError as error:
+            raise ClusterError(f"a worker cannot load the encoder: {error}") from None
+        if loaded.encoder.fingerprint != self._fingerprint:
+            raise ClusterError(f"a worker has another {self._recipe[0]} than this machine")
+        return loaded
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._loaded, name)
 
 
 def verdict_for(probability: float) -> Verdict:
@@ -122,13 +158,17 @@ def encode(
     finder: str = "consensus",
     min_face: float | None = None,
     jobs: int | None = None,
+    client: Client | None = None,
 ) -> Encoding:
-    """The signature of every face in photos and folders, or of each photo's main face."""
+    """The signature of every face in photos and folders, or of each photo's main face.
+
+    With a Dask `client`, its workers read the photos.
+    """
     perception = Perception.load(encoder, finder, min_face)
     names: list[str] = []
     faces: list[Face] = []
     errors = []
-    for outcome in perception.see_all(photos, main_face=main_face, jobs=jobs):
+    for outcome in perception.see_all(photos, main_face=main_face, jobs=jobs, client=client):
         if isinstance(outcome, PhotoError):
             errors.append(outcome)
         else:

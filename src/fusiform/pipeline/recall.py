@@ -98,7 +98,10 @@ def shared_photos(mind: Mind, names: Sequence[str | int]) -> dict[int, str]:
     query = f"SELECT photo FROM faces WHERE id {IN}"
     photos = [set(store.column(query, listed(resolve(store, name).faces(store)))) for name in names]
     paths = {photo: mind.catalogue.paths(photo) for photo in set.intersection(*photos)}
-    chosen = {
-        photo: next(filter(os.path.exists, own), own[0]) for photo, own in paths.items() if own
-    }
+    chosen = {photo: path for photo, own in paths.items() if (path := best_path(own))}
     return dict(sorted(chosen.items(), key=lambda item: item[1]))
+
+
+def best_path(paths: Sequence[str]) -> str | None:
+    """Of a photo's copies, one that is there if any is."""
+    return next(filter(os.path.exists, paths if len(paths) > 1 else []), next(iter(paths), None))

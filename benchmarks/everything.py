@@ -1,0 +1,175 @@
+"""Every feature through the shell, Python and the page, on small and large inputs.
+
+    python benchmarks/everything.py [photos folders memories first_run]
+
+The peer is YuNet + SFace, told the same smallest face, and dlib if `face_recognition` is
+installed. Run nothing else meanwhile.
+"""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from statistics import median
+from timeit import repeat
+from urllib.request import Request, urlopen
+
+import numpy as np
+import peer
+import pillow_heif
+import scale
+from common import data_folder, lfw_people
+from PIL import Image
+from speed import FUSIFORM, run
+
+import fusiform
+from fusiform.photos import usual_min_face
+
+ALL = [photo for own in lfw_people().values() for photo in own]
+RNG = np.random.default_rng(7)
+
+
+def seconds(job, rounds=3):
+    return median(repeat(job, number=1, repeat=rounds + 1)[1:])
+
+
+def shell(*arguments, rounds=3):
+    taken, peaks = zip(*(run(FUSIFORM, *arguments) for _ in range(rounds)), strict=True)
+    return f"{median(taken):6.2f} s {max(peaks):4.0f} MB"
+
+
+def composed(size, faces):
+    """LFW photos on a scene, with the grain of a camera so that decoding costs what it does."""
+    scene = sorted((data_folder() / "scenes").glob("*.jpg"))[faces]
+    picture = Image.open(scene).convert("RGB").resize(size, Image.Resampling.BICUBIC)
+    columns = min(faces, 8)
+    side = min(size[0] // columns, size[1] // -(-faces // columns), size[1] * 2 // 3)
+    for index, photo in enumerate(RNG.choice(ALL, faces)):
+        corner = side * (index % columns), side * (index // columns)
+        picture.paste(Image.open(photo).resize((side, side), Image.Resampling.BICUBIC), corner)
+    grain = RNG.integers(-4, 5, (size[1], size[0], 1), np.int8)
+    return Image.fromarray((np.asarray(picture, np.int16) + grain).clip(0, 255).astype(np.uint8))
+
+
+def make_photos(scratch):
+    pillow_heif.register_heif_opener()
+    Image.open(RNG.choice(ALL)).resize((160, 160)).save(scratch / "thumbnail.jpg")
+    for name, size, faces in [
+        ("12 MP, 1", (4000, 3000), 1),
+        ("12 MP, 40", (4000, 3000), 40),
+        ("50 MP, 1", (8160, 6120), 1),
+    ]:
+        picture = composed(size, faces)
+        picture.save(scratch / f"{name}.jpg", quality=90)
+        if faces == 1:
+            picture.save(
+                scratch / f"{name}.heic",
+                quality=50,
+                tile_size=512,
+                enc_params={"preset": "ultrafast"},
+            )
+
+
+def photos(scratch):
+    # In a process of its own, as a child's peak memory counts its parent's.
+    run(sys.executable, __file__, "make_photos", scratch)
+    pillow_heif.register_heif_opener()
+    peer.prepare(data_folder() / "models", scratch)
+    networks = peer.Networks(scratch)
+    for path in sorted([*scratch.glob("*.jpg"), *scratch.glob("*.heic")]):
+        jobs = {
+            "encode": partial(fusiform.encode, path),
+            "sface": partial(fusiform.encode, path, encoder="sface"),
+            "peer": partial(networks.see, path, min_face=usual_min_face(*Image.open(path).size)),
+        }
+        if importlib.util.find_spec("face_recognition") and path.suffix == ".jpg":
+            jobs["dlib"] = partial(peer.dlib_signatures, path)
+        times = ", ".join(f"{name} {1000 * seconds(job):.0f} ms" for name, job in jobs.items())
+        found = f"{len(jobs['encode']().boxes)} faces, peer {len(jobs['peer']())}"
+        fit = seconds(partial(fusiform.fit, path), 1)
+        print(
+            f"{path.name:15} {found}; {times}; fit {fit:.2f} s; shell find "
+            f"{shell('find', path, rounds=1)}"
+        )
+
+
+def folders(scratch):
+    for count in (1, 1000, 10_000):
+        album, memory = scratch / str(count), scratch / f"{count}.db"
+        album.mkdir()
+        for index, photo in enumerate(RNG.choice(ALL, count, replace=False)):
+            (album / f"{index}.jpg").write_bytes(Path(photo).read_bytes())
+        first, again = (shell("scan", album, "--memory", memory, rounds=1) for _ in range(2))
+        print(
+            f"{count:6} photos: scan {first}; again {again}; sleep "
+            f"{shell('sleep', '--memory', memory, rounds=1)}"
+        )
+
+
+def memories(scratch):
+    photo = RNG.choice(ALL)
+    for people in (1, 10_000):
+        path = scratch / f"people-{people}.db"
+        run(sys.executable, scale.__file__, path, people // 10, people)
+        where = "--memory", path
+        print(f"{people * scale.PHOTOS} faces: sleep {shell('sleep', *where, rounds=1)}")
+        for command in (
+            ["identify", photo],
+            ["people"],
+            ["export", "--format", "csv"],
+            ["enroll", "New", photo],
+        ):
+            print(f"  shell {command[0]:9} {shell(*command, *where, rounds=1)}")
+        with fusiform.Memory(path) as memory:
+            print(f"  Python identify {1000 * seconds(partial(memory.identify, photo)):.0f} ms")
+        page(path)
+
+
+def page(path):
+    command = [FUSIFORM, "review", "--memory", path, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        url = json.loads(server.stdout.readline())["url"]
+
+        def call(verb, **body):
+            sent, started = json.dumps(body).encode(), time.perf_counter()
+            reply = json.load(
+                urlopen(Request(f"{url}api/{verb}", sent, {"Content-Type": "application/json"}))
+            )
+            print(f"  page {verb:9} {1000 * (time.perf_counter() - started):5.0f} ms")
+            return reply
+
+        call("counts")
+        call("people", offset=0, containing="")
+        who = call("groups", offset=0)[0]["who"]
+        faces = [tile["face"] for tile in call("faces", who=who, offset=0)]
+        print(
+            f"  page thumbnail {1000 * seconds(lambda: urlopen(f'{url}face/1').read(), 9):5.1f} ms"
+        )
+        call("name", who=[who], name="Someone")
+        call("reject", faces=faces[:1])
+        call("question", who=None, skipped=[])
+        call("undo")
+        call("forget", who="Someone")
+        server.kill()
+
+
+def first_run(scratch):
+    first, second = RNG.choice(ALL, 2)
+    for command in (["verify", first, second], ["demo", "--out", scratch]):
+        empty = tempfile.mkdtemp(dir=scratch)
+        os.environ.update(NUMBA_CACHE_DIR=empty, FUSIFORM_CACHE=empty)
+        print(f"{command[0]}: first {shell(*command, rounds=1)}; then {shell(*command)}")
+    del os.environ["NUMBA_CACHE_DIR"], os.environ["FUSIFORM_CACHE"]
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["make_photos"]:
+        sys.exit(make_photos(Path(sys.argv[2])))
+    for part in sys.argv[1:] or ("photos", "folders", "memories", "first_run"):
+        with tempfile.TemporaryDirectory() as folder:
+            globals()[part](Path(folder))

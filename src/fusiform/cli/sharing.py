@@ -1,0 +1,69 @@
+"""Commands that show a memory to people and to other tools."""
+
+import sys
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+import fusiform
+from fusiform.cli import options
+from fusiform.cli.options import DEFAULT_MEMORY
+from fusiform.cli.output import Output, counted
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSON = "json"
+    XMP = "xmp"
+
+
+def review(
+    memory: options.Memory = DEFAULT_MEMORY,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="Any free one by default.")
+    ] = 0,
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+    json: options.Json = False,
+) -> None:
+    """Name and correct faces on a local web page."""
+    from fusiform.review.server import Server
+
+    server = Server(memory, port)
+    with Output(json) as output, ExitStack() as stack:
+        output.say(
+            {"url": server.url},
+            server.url,
+            "Whoever has this address can use the memory. Ctrl-C stops.",
+        )
+        if browser and sys.stdout.isatty():
+            stack.enter_context(server.shown_in_browser())
+        server.run()
+
+
+def export(
+    format: Annotated[Format, Option(help="A row per face, or a sidecar beside each photo.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="For csv and json; else they are printed.")
+    ] = None,
+    guesses: Annotated[
+        bool, Option(help="Include what no user has confirmed, marked as such.")
+    ] = True,
+    memory: options.Memory = DEFAULT_MEMORY,
+    json: options.Json = False,
+) -> None:
+    """Write the results for other tools."""
+    is_xmp = format is Format.XMP
+    if is_xmp and out:
+        raise BadParameter("sidecars go beside their photos, so xmp takes no --out")
+    with Output(json) as output, fusiform.Memory(memory, create=False) as store:
+        result = fusiform.export(
+            store, format.value, None if is_xmp else out or sys.stdout, guesses=guesses
+        )
+        for error in result.errors:
+            output.fail(error)
+        if is_xmp or out:
+            written = counted(result.written, "sidecar" if is_xmp else "row")
+            output.say({"written": result.written}, f"Wrote {written}")

@@ -1,0 +1,93 @@
+"""`ordered_map` on the workers of a Dask cluster. Dask redoes the work of a worker that dies."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from fusiform.errors import ClusterError
+from fusiform.parallel import one_thread_each
+
+Client = Any
+"""A `distributed.Client`. Dask is optional, so its types are not imported."""
+BATCH = 32
+"""Photos to a task: enough to hide the scheduler's millisecond, and few enough to redo."""
+WAIT_SECONDS = 30
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[Client | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        import distributed
+    except ImportError:
+        raise ClusterError('--cluster needs Dask: pip install ".[cluster]"') from None
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise ClusterError(f"no Dask scheduler answers at {address}") from error
+    with client:
+        yield client
+
+
+def remote_map(
+    work: Callable[[_Item], _Result],
+    items: Iterable[_Item],
+    client: Client,
+    trivial: Callable[[_Item], bool] = lambda _: False,
+) -> Iterator[_Result]:
+    """Yield `work(item)` in order, a few tasks ahead for each thread. `trivial` ones stay here."""
+    pending: deque[tuple[list[_Item], Any]] = deque()
+    remaining, ahead = iter(items), 0
+
+    def finish() -> Iterator[_Result]:
+        batch, future = pending.popleft()
+        results = iter(_awaited(future, client) if future else [])
+        return (work(item) if trivial(item) else next(results) for item in batch)
+
+    try:
+        while batch := list(islice(remaining, BATCH)):
+            sent = [item for item in batch if not trivial(item)]
+            # Handed over in one piece, so that Dask does not search the items for its own keys.
+            pending.append(
+                (batch, sent and client.submit(_Task(work, sent), key=f"fusiform-{uuid4().hex}"))
+            )
+            if sent and len(pending) >= ahead:
+                ahead = 3 * max(sum(client.nthreads().values()), 1)
+            while len(pending) > ahead:
+                yield from finish()
+        while pending:
+            yield from finish()
+    finally:
+        client.cancel([future for _, future in pending if future])
+
+
+class _Task:
+    def __init__(self, work: Callable[[Any], Any], items: list[Any]) -> None:
+        self.work, self.items = work, items
+
+    def __call__(self) -> list[Any]:
+        with one_thread_each:
+            return [self.work(item) for item in self.items]
+
+
+def _awaited(future: Any, client: Client) -> list[Any]:
+    from distributed import KilledWorker
+    from distributed.client import FutureCancelledError
+
+    while True:
+        try:
+            return future.result(timeout=WAIT_SECONDS)
+        except TimeoutError:
+            if not client.nthreads():
+                raise ClusterError(
+                    f"the cluster at {client.scheduler.address} has no workers"
+                ) from None
+        except (KilledWorker, FutureCancelledError) as error:
+            raise ClusterError(f"the cluster gave up ({error}); run it again to go on") from error

@@ -1,0 +1,39 @@
+"""Between a photo as stored and as displayed, by its EXIF orientation."""
+
+Area = tuple[float, float, float, float]
+"""A box's centre, width and height, as shares of the picture."""
+
+# To display a stored picture: whether to swap its axes, and then to reverse x and y.
+_STEPS = {
+    2: (False, True, False),
+    3: (False, True, True),
+    4: (False, False, True),
+    5: (True, False, False),
+    6: (True, True, False),
+    7: (True, True, True),
+    8: (True, False, True),
+}
+
+
+def swaps_axes(orientation: int) -> bool:
+    return orientation in (5, 6, 7, 8)
+
+
+def as_displayed(area: Area, orientation: int) -> Area:
+    swap, flip_x, flip_y = _STEPS.get(orientation, (False, False, False))
+    x, y, width, height = (area[1], area[0], area[3], area[2]) if swap else area
+    return 1 - x if flip_x else x, 1 - y if flip_y else y, width, height
+
+
+def as_stored(area: Area, orientation: int) -> Area:
+    """Only the two quarter turns are not their own inverses."""
+    return as_displayed(area, {6: 8, 8: 6}.get(orientation, orientation))
+
+
+def overlap(first: Area, second: Area) -> float:
+    """The area in common, over that of the union."""
+    common = 1.0
+    for axis in (0, 1):
+        sides = first[axis + 2], second[axis + 2]
+        common *= max(min(*sides, sum(sides) / 2 - abs(first[axis] - second[axis])), 0)
+    return common / max(first[2] * first[3] + second[2] * second[3] - common, 1e-12)

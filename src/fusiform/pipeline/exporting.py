@@ -1,0 +1,108 @@
+"""`export`: a row per face, or XMP sidecars."""
+
+import csv
+import io
+import json
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import IO, Any, Literal
+
+from fusiform.errors import PhotoError
+from fusiform.files import replacing
+from fusiform.photos import PathLike
+from fusiform.pipeline import inventory, recall
+from fusiform.pipeline.memory import Memory
+
+Format = Literal["csv", "json", "xmp"]
+COLUMNS = (
+    "id",
+    "photo",
+    "x",
+    "y",
+    "width",
+    "height",
+    "person",
+    "familiar",
+    "confirmed",
+    "confidence",
+)
+
+
+@dataclass(frozen=True)
+class Export:
+    written: int
+    """Rows, or sidecars that changed."""
+    errors: tuple[PhotoError, ...] = ()
+
+
+def export(
+    memory: Memory, format: Format, out: PathLike | IO[str] | None = None, *, guesses: bool = True
+) -> Export:
+    """Write "csv" or "json" to `out`, or "xmp" sidecars beside the photos.
+
+    Without `guesses`, only the faces that a user named are written.
+    """
+    if format not in ("csv", "json", "xmp") or (out is None) != (format == "xmp"):
+        raise ValueError("give the format 'csv' or 'json' with `out`, or 'xmp' without")
+    if out is None:
+        from fusiform.pipeline.sidecars import write_sidecars
+
+        outcomes = list(write_sidecars(memory, guesses=guesses))
+        errors = tuple(outcome for outcome in outcomes if isinstance(outcome, PhotoError))
+        return Export(len(outcomes) - len(errors), errors)
+    write = _write_csv if format == "csv" else _write_json
+    rows = (row for row in _rows(memory) if guesses or row["confirmed"])
+    if not isinstance(out, str | os.PathLike):
+        return Export(write(rows, out))
+    # Spreadsheets need the byte order mark to read UTF-8.
+    encoding = "utf-8-sig" if format == "csv" else "utf-8"
+    with replacing(out) as file:
+        text = io.TextIOWrapper(file, encoding, "backslashreplace", newline="")
+        count = write(rows, text)
+        text.detach()
+    return Export(count)
+
+
+def _rows(memory: Memory) -> Iterator[dict[str, Any]]:
+    for photo in inventory.every_photo(memory):
+        path = recall.best_path(list(photo.files))
+        for face in photo.faces:
+            yield {
+                "id": face.id,
+                "photo": path,
+                "box": face.box,
+                "person": face.person,
+                "familiar": face.familiar,
+                "confirmed": face.id in photo.confirmed,
+                "confidence": round(face.confidence, 4),
+            }
+
+
+def _write_csv(rows: Iterable[dict[str, Any]], file: IO[str]) -> int:
+    # Quotes keep a semicolon in a name from starting a cell where that is the separator.
+    writer, count = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC), 0
+    csv.writer(file).writerow(COLUMNS)
+    for row in rows:
+        row.update(zip(COLUMNS[2:6], row["box"], strict=True))
+        writer.writerow([_as_text(row[column]) for column in COLUMNS])
+        count += 1
+    return count
+
+
+def _as_text(value: object) -> object:
+    """A leading apostrophe stops a spreadsheet from running a formula."""
+    is_formula = isinstance(value, str) and unicodedata.normalize("NFKC", value[:1]) in tuple(
+        "=+-@\t\r"
+    )
+    return f"'{value}" if is_formula else value
+
+
+def _write_json(rows: Iterable[dict[str, Any]], file: IO[str]) -> int:
+    count = 0
+    file.write("[")
+    for count, row in enumerate(rows, 1):
+        file.write(("\n" if count == 1 else ",\n") + json.dumps(row))
+    file.write("\n]\n")
+    return count

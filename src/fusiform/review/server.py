@@ -1,0 +1,46 @@
+"""Serving the page on loopback."""
+
+import logging
+import secrets
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from waitress.server import BaseWSGIServer, create_server
+
+from fusiform.errors import RequestError
+from fusiform.pipeline.memory import Memory
+from fusiform.review.app import create_app
+
+
+class Server:
+    def __init__(self, memory: Path, port: int = 0) -> None:
+        """Port 0 takes any that is free."""
+        Memory(memory, create=False).close()
+        # A page of thumbnails always queues, which is no news.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        secret = secrets.token_urlsafe(24)
+        try:
+            server = create_server(
+                create_app(memory.absolute(), secret), host="127.0.0.1", port=port, threads=6
+            )
+        except OSError as error:
+            raise RequestError(f"cannot use port {port} ({error.strerror}); try another") from error
+        assert isinstance(server, BaseWSGIServer) and server.socket
+        self._server = server
+        self.url = f"http://127.0.0.1:{server.socket.getsockname()[1]}/{secret}/"
+
+    def run(self) -> None:
+        """Until Ctrl-C."""
+        self._server.run()
+
+    @contextmanager
+    def shown_in_browser(self) -> Iterator[None]:
+        """By way of a private file, as other users can read a browser's command line."""
+        with NamedTemporaryFile("w", suffix=".html") as file:
+            file.write(f'<meta http-equiv="refresh" content="0;url={self.url}">')
+            file.flush()
+            webbrowser.open(Path(file.name).as_uri())
+            yield

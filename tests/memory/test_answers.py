@@ -1,0 +1,52 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import stand_ins
+
+from fusiform.errors import RequestError
+from fusiform.pipeline import browsing
+
+
+def ids(scan):
+    return [faces[0].id for faces in scan]
+
+
+def test_several_faces_are_named_or_rejected_as_one_step(memory):
+    faces = ids(memory.scan([stand_ins.picture((1, shot)) for shot in range(5)]))
+    memory.reject(*faces[:2])
+    assert sorted(one.faces for one in memory.people()) == [2, 3], "they may still be one person"
+    memory.undo()
+    with pytest.raises(RequestError, match="nothing to reject"):
+        memory.reject(*faces)
+    memory.name(faces[:3], "Ada")
+    memory.undo()
+    assert [(one.familiar, one.faces) for one in memory.people()] == [(False, 5)]
+
+
+def test_near_misses_are_asked_once_and_answers_count(open_memory):
+    memory = open_memory(encoder=stand_ins.Faint())
+    memory.enroll("Ada", stand_ins.picture((1, 0)))
+    faint = ids(memory.scan([stand_ins.picture((1, shot)) for shot in (10, 11, 12)]))
+    memory.scan([stand_ins.picture((person, 0)) for person in (2, 3)])
+    question = browsing.question(memory)
+    assert question.who == "Ada" and sorted(question.faces) == faint
+    assert browsing.question(memory, skipped=["Ada"]) is None
+    memory.answer("Ada", yes=faint[:2], no=faint[2:])
+    assert browsing.question(memory) is None and memory.people()[0].faces == 3
+    memory.undo()
+    assert sorted(browsing.question(memory).faces) == faint
+
+
+def test_a_memory_from_the_first_release_opens_whole(open_memory, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as file:
+        file.executescript((Path(__file__).parent / "format1.sql").read_text())
+    memory = open_memory("old.db")
+    assert [(one.person, one.faces) for one in memory.people()] == [
+        ("Ada", 1),
+        ("stranger-1", 1),
+        ("stranger-2", 1),
+    ]
+    assert memory.identify(stand_ins.picture((1, 5)))[0].person == "Ada"
+    assert memory.undo() == "reject 2" and memory.people()[0].faces == 2
