@@ -81,9 +81,7 @@ def with_questions(user):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--cache", type=Path, default=Path(tempfile.gettempdir(), "fusiform-models")
-    )
+    parser.add_argument("--cache", type=Path, default=Path("build/benchmarks"))
     cache = parser.parse_args().cache / "test"
     cache.mkdir(parents=True, exist_ok=True)
     people = lfw_people()

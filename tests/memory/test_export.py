@@ -172,6 +172,12 @@ def test_a_broken_sidecar_is_named_and_left_alone(named, album, content):
     assert "not XMP" in str(fusiform.enroll_xmp(named, album).errors[0])
 
 
+def test_someone_can_be_taken_out_of_the_sidecars(named, album):
+    fusiform.export(named, "xmp")
+    fusiform.export(named, "xmp", remove=["ada"])
+    assert [b"Ada" in path.read_bytes() for path in album.glob("*.xmp")] == [False] * 3
+
+
 def test_a_photo_that_changed_gets_no_stale_regions(named, album):
     stand_ins.write(album / "b.png", (9, 0))
     assert "scan it again" in str(fusiform.export(named, "xmp").errors[0])

@@ -178,7 +178,10 @@ operations = st.one_of(
     st.tuples(st.just("scan"), files),
     st.tuples(st.just("enroll"), names, files),
     st.tuples(st.just("name"), anyone, names),
+    st.tuples(st.just("name"), st.lists(anyone, max_size=3), names),
     st.tuples(st.just("reject"), ids),
+    st.tuples(st.just("reject"), ids, ids),
+    st.tuples(st.just("answer"), names, st.lists(ids, max_size=2), st.lists(ids, max_size=2)),
     st.tuples(st.just("forget"), anyone),
     st.tuples(st.sampled_from(["undo", "undo", "sleep"])),
 )
@@ -196,7 +199,10 @@ def test_any_sequence_of_operations_stays_consistent(tmp_path_factory, sequence)
                 arguments[-1] = write(folder / f"{number}.png", *shown)
             said = memory._store.run("SELECT * FROM labels").fetchall()
             try:
-                getattr(memory, verb)(*arguments)
+                if verb == "answer":
+                    memory.answer(arguments[0], yes=arguments[1], no=arguments[2])
+                else:
+                    getattr(memory, verb)(*arguments)
             except RequestError:
                 verb = "refused"
             if verb in ("scan", "sleep", "refused"):

@@ -51,6 +51,9 @@ def export(
     guesses: Annotated[
         bool, Option(help="Include what no user has confirmed, marked as such.")
     ] = True,
+    remove: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Leave this person out. May be repeated.")
+    ] = None,
     memory: options.Memory = DEFAULT_MEMORY,
     json: options.Json = False,
 ) -> None:
@@ -60,7 +63,11 @@ def export(
         raise BadParameter("sidecars go beside their photos, so xmp takes no --out")
     with Output(json) as output, fusiform.Memory(memory, create=False) as store:
         result = fusiform.export(
-            store, format.value, None if is_xmp else out or sys.stdout, guesses=guesses
+            store,
+            format.value,
+            None if is_xmp else out or sys.stdout,
+            guesses=guesses,
+            remove=remove or [],
         )
         for error in result.errors:
             output.fail(error)

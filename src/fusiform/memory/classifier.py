@@ -10,8 +10,8 @@ OLD_VIEWS = 5
 NEW_VIEWS = 20
 LEARNING_RATE = 2.0
 BATCH = 512
-MOST_EPOCHS = 30
-MOST_PRODUCTS = 5e11
+MOST_EPOCHS = 200
+MOST_PRODUCTS = 1e11
 """Large memories get fewer epochs, to keep within this many multiplications a pass."""
 
 

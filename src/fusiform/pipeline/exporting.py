@@ -5,15 +5,17 @@ import io
 import json
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, Literal
 
 from fusiform.errors import PhotoError
 from fusiform.files import replacing
+from fusiform.memory.names import resolve
 from fusiform.photos import PathLike
 from fusiform.pipeline import inventory, recall
 from fusiform.pipeline.memory import Memory
+from fusiform.results import RecognisedFace
 
 Format = Literal["csv", "json", "xmp"]
 COLUMNS = (
@@ -38,22 +40,34 @@ class Export:
 
 
 def export(
-    memory: Memory, format: Format, out: PathLike | IO[str] | None = None, *, guesses: bool = True
+    memory: Memory,
+    format: Format,
+    out: PathLike | IO[str] | None = None,
+    *,
+    guesses: bool = True,
+    remove: Sequence[str] = (),
 ) -> Export:
     """Write "csv" or "json" to `out`, or "xmp" sidecars beside the photos.
 
-    Without `guesses`, only the faces that a user named are written.
+    Without `guesses`, only the faces that a user named are written. The people in `remove` are
+    left out, and so taken out of earlier sidecars.
     """
     if format not in ("csv", "json", "xmp") or (out is None) != (format == "xmp"):
         raise ValueError("give the format 'csv' or 'json' with `out`, or 'xmp' without")
+    with memory.thinking(write=False) as mind:
+        removed = {face for who in remove for face in resolve(mind.store, who).faces(mind.store)}
+
+    def is_wanted(face: RecognisedFace, is_confirmed: bool) -> bool:
+        return (guesses or is_confirmed) and face.id not in removed
+
     if out is None:
         from fusiform.pipeline.sidecars import write_sidecars
 
-        outcomes = list(write_sidecars(memory, guesses=guesses))
+        outcomes = list(write_sidecars(memory, is_wanted))
         errors = tuple(outcome for outcome in outcomes if isinstance(outcome, PhotoError))
         return Export(len(outcomes) - len(errors), errors)
     write = _write_csv if format == "csv" else _write_json
-    rows = (row for row in _rows(memory) if guesses or row["confirmed"])
+    rows = _rows(memory, is_wanted)
     if not isinstance(out, str | os.PathLike):
         return Export(write(rows, out))
     # Spreadsheets need the byte order mark to read UTF-8.
@@ -65,10 +79,14 @@ def export(
     return Export(count)
 
 
-def _rows(memory: Memory) -> Iterator[dict[str, Any]]:
+def _rows(
+    memory: Memory, is_wanted: Callable[[RecognisedFace, bool], bool]
+) -> Iterator[dict[str, Any]]:
     for photo in inventory.every_photo(memory):
         path = recall.best_path(list(photo.files))
         for face in photo.faces:
+            if not is_wanted(face, face.id in photo.confirmed):
+                continue
             yield {
                 "id": face.id,
                 "photo": path,

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,13 +28,15 @@ class Learned:
     errors: tuple[PhotoError, ...]
 
 
-def write_sidecars(memory: Memory, *, guesses: bool) -> Iterator[str | PhotoError]:
+def write_sidecars(
+    memory: Memory, is_wanted: Callable[[RecognisedFace, bool], bool]
+) -> Iterator[str | PhotoError]:
     """Yields each sidecar that changed, or why it could not. Unreachable photos are passed over."""
     for photo in inventory.every_photo(memory):
         named = [
             face
             for face in photo.faces
-            if face.familiar and (guesses or face.id in photo.confirmed)
+            if face.familiar and is_wanted(face, face.id in photo.confirmed)
         ]
         for path, stamp in photo.files.items():
             if os.path.isfile(path) and (named or os.path.exists(f"{path}.xmp")):

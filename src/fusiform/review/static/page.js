@@ -230,6 +230,7 @@ document.onkeydown = (event) => {
 for (const link of document.querySelectorAll("nav a")) {
   link.onclick = (event) => {
     event.preventDefault();
+    say("");
     go(link.hash.slice(1)).catch(complain);
   };
 }

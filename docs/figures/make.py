@@ -1,0 +1,43 @@
+"""Redraw review.png and fit.jpg from rendered people: python docs/figures/make.py"""
+
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import fusiform
+from fusiform.experiments.demo import PARTY_VIEWS
+from fusiform.experiments.rendered import rendered_hierarchy
+from fusiform.face3d.portraits import Studio
+from fusiform.review.server import Server
+
+HERE = Path(__file__).parent
+studio = Studio(fusiform.load_face_model(), seed=3, ranges=PARTY_VIEWS)
+
+with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    path = Path(scratch, "memory.db")
+    with fusiform.Memory(path, encoder=rendered_hierarchy()) as memory:
+        memory.enroll("Ada", [studio.portrait(0, shot).pixels for shot in range(3)])
+        memory.scan(
+            studio.portrait(person, 3 + shot).pixels for person in range(14) for shot in range(6)
+        )
+        memory.sleep()
+    server = Server(path)
+    threading.Thread(target=server.run, daemon=True).start()
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    page = browser.new_page(viewport={"width": 1000, "height": 480})
+    page.goto(server.url, wait_until="networkidle")
+    page.locator(".tile").nth(1).click()
+    page.locator("#name").fill("Grace")
+    page.screenshot(path=HERE / "review.png")
+    Image.open(HERE / "review.png").quantize(256).save(HERE / "review.png", optimize=True)
+
+fit = fusiform.fit(studio.portrait(5, 1).pixels)
+top, bottom = fit.draw(), fit.draw_spread()
+sheet = Image.new("RGB", (top.width, top.height + bottom.height))
+sheet.paste(top)
+sheet.paste(bottom, (0, top.height))
+sheet.save(HERE / "fit.jpg", quality=88)

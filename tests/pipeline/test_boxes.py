@@ -1,0 +1,29 @@
+import io
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from people import photo_of
+from PIL import ExifTags, Image, ImageOps
+
+import fusiform
+
+
+@given(
+    st.integers(1, 8),
+    st.floats(0.7, 9),
+    st.integers(0, 200),
+    st.integers(0, 200),
+    st.sampled_from(["JPEG", "TIFF"]),
+)
+def test_boxes_follow_the_face_under_any_orientation_scale_and_shift(turn, scale, left, top, kind):
+    pixels = photo_of(0)
+    expected = (np.array(fusiform.find_faces(pixels)[0].box) + np.array([left, top, 0, 0])) * scale
+    padded = Image.fromarray(np.pad(pixels, [(top, 0), (left, 0), (0, 0)]))
+    stored = ImageOps.scale(padded, scale, Image.Resampling.BILINEAR)
+    # Showing a picture by the inverse orientation gives what a camera would store.
+    stored.getexif()[ExifTags.Base.Orientation] = {6: 8, 8: 6}.get(turn, turn)
+    stored, exif, file = ImageOps.exif_transpose(stored), Image.Exif(), io.BytesIO()
+    exif[ExifTags.Base.Orientation] = turn
+    stored.save(file, kind, exif=exif)
+    assert abs(fusiform.find_faces(file.getvalue())[0].box - expected).max() < 0.1 * expected[2]
