@@ -14,6 +14,8 @@ from fusiform.hierarchy.windows import Window
 
 GLANCE = Window(rows=12, columns=10, pixels_per_cell=4, pixels_per_face=38)
 LEAST_VOTE = 0.36
+VOTES_BY_PLACES = ((4, 30), (LEAST_VOTE, 0.42))
+"""In a large photo, most of the time would go on the faintest peaks of the smallest faces."""
 LEAST_EARLY_LOGIT = -5.0
 """Peaks judged below this after one refinement are not worth a second."""
 SURE_LOGIT = 3.0
@@ -82,7 +84,8 @@ class Finder:
         logits: Floats = np.empty(0)
         is_settled = False
         for tier in TIERS:
-            peaks, _ = self.voter.peaks(pyramid, widths[tier], LEAST_VOTE)
+            peaks, votes = self.voter.peaks(pyramid, widths[tier], LEAST_VOTE)
+            peaks = peaks[votes > np.interp(_places(pyramid, peaks), *VOTES_BY_PLACES)]
             if not len(peaks):
                 continue
             refined, evidence = self._examine(pyramid, peaks)
@@ -132,5 +135,10 @@ class Finder:
         frames = geometry.moved(frames[hopeful], self.steps[1](features[hopeful]))
         frames = self.settle(pyramid, frames)
         frames = frames[abs(frames[:, 1]) <= MOST_GROWTH * abs(peaks[hopeful, 1])]
-        places = pyramid.width * pyramid.height / abs(frames[:, 1]) ** 2 / PORTRAIT_AREA
-        return frames, self.judge(glance(pyramid, frames)) - 0.5 * np.log(np.maximum(places, 1))
+        doubt = 0.5 * np.log(np.maximum(_places(pyramid, frames), 1))
+        return frames, self.judge(glance(pyramid, frames)) - doubt
+
+
+def _places(pyramid: Pyramid, frames: Points) -> Floats:
+    """How many portraits of faces this size the photo could hold."""
+    return pyramid.width * pyramid.height / abs(frames[:, 1]) ** 2 / PORTRAIT_AREA

@@ -75,10 +75,10 @@ def _correlate(cells: Floats, background: Floats, templates: Floats, overhang: i
     rows = height + 2 * overhang - window_rows + 1
     columns = width + 2 * overhang - window_columns + 1
     # With a column of cells contiguous, a whole window is one run of memory.
-    strip = np.empty((width + 2 * overhang, window_rows, channels), np.float32)
+    groups, step = (columns + 2) // 3, window_rows * channels
+    strip = np.empty((3 * groups + window_columns - 1, window_rows, channels), np.float32)
     flat = np.ascontiguousarray(templates.transpose(0, 2, 1, 3)).reshape(3, -1)
-    left, upright, right = flat[0], flat[1], flat[2]
-    votes = np.empty((rows, columns, 3), np.float32)
+    votes = np.empty((rows, columns + 2, 3), np.float32)
     for row in range(rows):
         strip[:] = 0
         for y in range(max(row - overhang, 0), min(row - overhang + window_rows, height)):
@@ -87,15 +87,25 @@ def _correlate(cells: Floats, background: Floats, templates: Floats, overhang: i
                 for channel in range(channels):
                     slot[channel] = cell[channel] - background[channel]
         run = strip.ravel()
-        for column in range(columns):
-            window = run[column * window_rows * channels :]
-            a = b = c = np.float32(0)
-            for at in range(len(upright)):
-                a += window[at] * left[at]
-                b += window[at] * upright[at]
-                c += window[at] * right[at]
-            votes[row, column, 0], votes[row, column, 1], votes[row, column, 2] = a, b, c
-    return votes
+        for column in range(0, columns, 3):
+            _three_by_three(run[column * step :], step, flat, votes[row, column : column + 3])
+    return np.ascontiguousarray(votes[:, :columns])
+
+
+@kernel
+def _three_by_three(run: Floats, step: int, templates: Floats, votes: Floats) -> None:
+    """Three windows against three templates, so that each value loaded is used three times."""
+    second, third = run[step:], run[2 * step :]
+    left, upright, right = templates[0], templates[1], templates[2]
+    a = b = c = d = e = f = g = h = i = np.float32(0)
+    for at in range(len(upright)):
+        x, y, z, u, v, w = run[at], second[at], third[at], left[at], upright[at], right[at]
+        a, b, c = a + x * u, b + x * v, c + x * w
+        d, e, f = d + y * u, e + y * v, f + y * w
+        g, h, i = g + z * u, h + z * v, i + z * w
+    votes[0, 0], votes[0, 1], votes[0, 2] = a, b, c
+    votes[1, 0], votes[1, 1], votes[1, 2] = d, e, f
+    votes[2, 0], votes[2, 1], votes[2, 2] = g, h, i
 
 
 @kernel
