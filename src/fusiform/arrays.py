@@ -29,6 +29,12 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.maximum(lengths, 1e-12)
 
 
+def cosines(first: Floats, second: Floats) -> Floats:
+    """Of unit vectors. Taken from their difference, it keeps apart those that nearly coincide."""
+    difference = np.subtract(first, second, dtype=np.float64)
+    return 1 - np.vecdot(difference, difference) / 2
+
+
 def logistic(logits: Floats) -> Floats:
     """SciPy's `expit`, without the import that would slow every command's start."""
     return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from fusiform import Settings
-from fusiform.arrays import unit
+from fusiform.arrays import cosines, unit
 from fusiform.hierarchy import training
+from fusiform.hierarchy.calibration import DifferenceSvm
 from fusiform.hierarchy.calibration_training import HeldOut
 from fusiform.hierarchy.identities import PersonPooling
 from fusiform.hierarchy.identity_training import Examples, fit_identities
@@ -84,3 +85,14 @@ def test_people_like_those_calibrated_on_show_no_camera_shift():
     for people in (unseen.people, np.full(400, -1)):
         shift = collection_shift(likeness, model.identities(unseen.responses), people)
         assert shift < 0.1 * likeness.stranger_spread
+
+
+def test_signatures_that_nearly_coincide_are_still_ranked():
+    """Without whitening, the paper's signatures differ by less than a float32 cosine can hold."""
+    base, step = np.full(256, 1 / 16, np.float32), np.tile(np.float32([1e-6, -1e-6]), 128)
+    assert cosines(base, base + step) > cosines(base, base + 2 * step)
+
+
+def test_an_svm_stored_without_a_sign_still_reads_absolute_differences():
+    stored = DifferenceSvm(supports=np.array([[1.0, 1.0]]), weights=np.ones(1), gamma=1)
+    assert stored(np.array([1.0, 0]), np.array([0, 1.0])) == 1

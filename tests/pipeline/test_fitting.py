@@ -106,6 +106,7 @@ def test_a_head_improves_with_each_photo_and_leaves_with_its_person(studio, tmp_
         memory.reject(fits[1].face.id)
         assert fusiform.fit(photos[0], memory=memory).photos == 3
         memory.forget("Ada")
+    assert fusiform.fit(photos[1], memory=tmp_path / "m.db").photos == 1
     assert heads_in(tmp_path / "m.db") == 1
 
 

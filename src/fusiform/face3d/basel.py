@@ -14,13 +14,15 @@ from fusiform.face3d import parts, sculpt
 from fusiform.face3d.mesh import Mesh
 from fusiform.face3d.model import NOSE_TIP, FaceModel
 
-MOST_VERTICES, MOST_MODES = 200_000, 1000
+MOST_VERTICES, MOST_MODES, MOST_BYTES = 200_000, 1000, 2**31
 _Gaussian = tuple[Floats, Floats]
 """A mean of shape (vertices, 3), and its modes."""
 
 
 def build(path: Path) -> FaceModel:
     try:
+        if path.stat().st_size > MOST_BYTES:
+            raise ValueError("it is over the limit of 2 GB")
         read = _read_h5 if h5py.is_hdf5(path) else _read_mat
         (vertices, moves), (colours, tints), triangles = read(path)
         _check(vertices, colours, triangles)

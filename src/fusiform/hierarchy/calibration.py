@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fusiform.arrays import Floats, logistic
+from fusiform.arrays import Floats, cosines, logistic
 
 RARE = 1e-3
 
@@ -57,7 +57,7 @@ class Calibration:
     svm: DifferenceSvm | None = None
 
     def probability(self, first: Floats, second: Floats) -> Floats:
-        scores = self.svm(first, second) if self.svm else np.vecdot(first, second)
+        scores = self.svm(first, second) if self.svm else cosines(first, second)
         return logistic(self.slope * (scores.astype(np.float64) - self.threshold))
 
 

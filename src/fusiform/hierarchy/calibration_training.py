@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from fusiform.arrays import Bools, Floats, Ints, unit
+from fusiform.arrays import Bools, Floats, Ints, cosines, unit
 from fusiform.errors import DataError
 from fusiform.hierarchy.calibration import RARE, Calibration, DifferenceSvm, Likeness
 
@@ -74,7 +74,7 @@ def deal(people: Ints, folds: int) -> Ints:
 def fit_cosine(groups: Sequence[HeldOut], rng: np.random.Generator) -> Calibration:
     """Signatures are compared only within a group, as each may come from another model."""
     pairs = [group.pairs(rng) for group in groups]
-    scores = np.hstack([np.vecdot(first, second) for first, second, _ in pairs])
+    scores = np.hstack([cosines(first, second) for first, second, _ in pairs])
     same = np.hstack([same for *_, same in pairs])
     return Calibration(*_fit_curve(scores, same), _fit_likeness(scores[same], groups))
 

@@ -1,5 +1,6 @@
 """`fit`: from a photo, and perhaps a memory, to a 3D head."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,7 +17,7 @@ from fusiform.face3d.recall import Cluster
 from fusiform.memory import heads
 from fusiform.memory.catalogue import to_frames
 from fusiform.parallel import one_thread_each
-from fusiform.photos import Photo, Source, read
+from fusiform.photos import PathLike, Photo, Source, read
 from fusiform.pipeline.fitted import Fit
 from fusiform.pipeline.memory import Memory
 from fusiform.pipeline.perception import Perception
@@ -31,7 +32,7 @@ def fit(
     *,
     face: int = 0,
     face_model: FaceModelLike = "builtin",
-    memory: Memory | None = None,
+    memory: Memory | PathLike | None = None,
     method: Method = "fast",
     sweeps: int | None = None,
     features: str = "hierarchy",
@@ -53,7 +54,8 @@ def fit(
         raise ValueError("face and sweeps must not be negative")
     model, pixels = load_face_model(face_model), read(photo, colour=True, min_face=min_face)
     if memory:
-        subject = _remembered(memory, photo, pixels, face, model.fingerprint)
+        with _opened(memory) as opened:
+            subject = _remembered(opened, photo, pixels, face, model.fingerprint)
     else:
         subject = _found(Perception.load(encoder, finder), pixels, face)
     recogniser = load_recogniser(model, features)
@@ -67,7 +69,7 @@ def fit(
         )
     if memory:
         evidence = explanation.evidence.loosened().to_bytes()
-        with memory.thinking(write=True) as mind:
+        with _opened(memory) as opened, opened.thinking(write=True) as mind:
             heads.save(mind.store, subject.id, model.fingerprint, evidence)
     own = subject.recollection.own
     return Fit(
@@ -81,6 +83,10 @@ class _Subject:
     frame: Points
     recollection: Recollection
     id: int = 0
+
+
+def _opened(memory: Memory | PathLike) -> AbstractContextManager[Memory]:
+    return nullcontext(memory) if isinstance(memory, Memory) else Memory(memory)
 
 
 def _found(perception: Perception, photo: Photo, index: int) -> _Subject:

@@ -164,10 +164,8 @@ class Memory:
 
         Several can be given the name at once, as one step.
         """
-        name, whom = (
-            clean_name(name),
-            list(who) if isinstance(who, Iterable) and not isinstance(who, str) else [who],
-        )
+        name = clean_name(name)
+        whom = [who] if isinstance(who, str) or not isinstance(who, Iterable) else list(who)
         with self.thinking(write=True) as mind:
             step = Step(mind)
             for one in dict.fromkeys([resolve(self._store, one) for one in whom]):
@@ -192,7 +190,7 @@ class Memory:
             step.finish(f"answer about {who}")
 
     def undo(self) -> str:
-        """Take back the latest `enroll`, `name` or `reject`, and say which it was."""
+        """Take back the latest `enroll`, `name`, `reject` or `answer`, and say which it was."""
         with self.thinking(write=True) as mind:
             return history.undo(mind)
 

@@ -77,7 +77,7 @@ def _areas(signatures: Floats) -> Floats:
     """Over all pairs within each of some groups of people."""
     areas = []
     for group in np.array_split(signatures.reshape(-1, BACKGROUNDS, signatures.shape[1]), GROUPS):
-        rows = np.vstack(list(group)).astype(np.float64)
+        rows = unit(np.vstack(list(group)).astype(np.float64))
         first, second = np.triu_indices(len(rows), 1)
         same = first // BACKGROUNDS == second // BACKGROUNDS
         areas.append(roc_auc_score(same, (rows @ rows.T)[first, second]))

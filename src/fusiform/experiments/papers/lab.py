@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fusiform.cache import cache_folder
+from fusiform.cache import cache_folder, in_data_folder
 from fusiform.experiments.papers.sizes import Size
 from fusiform.face3d.loading import FaceModelLike, cached, load_face_model
 from fusiform.face3d.model import FaceModel
@@ -61,5 +61,14 @@ class Lab:
         return cached(self._place(name), train, kind)
 
     def _place(self, name: str) -> str:
-        run = repr((version("fusiform"), self.size, self.seed, self.model.fingerprint))
+        data = in_data_folder("lfw")
+        run = repr(
+            (
+                version("fusiform"),
+                self.size,
+                self.seed,
+                self.model.fingerprint,
+                data and data.resolve(),
+            )
+        )
         return f"reproduce/{self.size.name}-{hashlib.sha256(run.encode()).hexdigest()[:12]}/{name}"

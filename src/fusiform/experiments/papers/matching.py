@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from fusiform.arrays import Bools, Floats, Ints
+from fusiform.arrays import Bools, Floats, Ints, cosines
 from fusiform.experiments.pairs import Pair
 from fusiform.photos import Source
 
@@ -34,7 +34,7 @@ class Pairs:
         return signatures[self.ends[0]], signatures[self.ends[1]]
 
     def cosines(self, signatures: Floats) -> Floats:
-        return np.vecdot(*self.sides(signatures))
+        return cosines(*self.sides(signatures))
 
 
 @dataclass(frozen=True, eq=False)
