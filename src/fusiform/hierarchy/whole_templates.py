@@ -7,7 +7,7 @@ import numpy as np
 
 from fusiform.arrays import Floats, Ints, Points, unit
 from fusiform.hierarchy.collisions import HashTables
-from fusiform.hierarchy.frames import moves_between
+from fusiform.hierarchy.frames import grid, moves_between
 from fusiform.hierarchy.linear import Linear
 from fusiform.hierarchy.pyramid import Pyramid, around
 from fusiform.hierarchy.windows import Window, Windows
@@ -18,7 +18,8 @@ FACE_SHARE = 0.385
 """With no face given, the scales centre on faces this share of the longer side, as in LFW."""
 FACE_REACH = 0.85 + 1.0j
 """With a face given, windows stay within this many face widths of its centre."""
-CLOSE_REACH = 0.75 + 0.9j
+CLOSE_PIXELS = (136, 112)
+"""The rows and columns round a face in which the summed vote's windows lie."""
 BLOCK = 256
 
 
@@ -57,10 +58,11 @@ class WholeTemplates:
 
     def respond(self, pyramid: Pyramid, frame: Points | None) -> Floats:
         """Each template's best match near `frame`, or anywhere in the picture."""
-        if frame is not None:
-            reach = FACE_REACH if self.searches else CLOSE_REACH
-            grey, frame = around(pyramid.octaves[0], frame, -reach, reach)
+        if frame is not None and self.searches:
+            grey, frame = around(pyramid.octaves[0], frame, -FACE_REACH, FACE_REACH)
             pyramid = Pyramid(grey)
+        elif frame is not None:
+            pyramid, frame = _upright(pyramid, frame, self.window.pixels_per_face)
         windows = self.windows(pyramid, frame)
         if self.searches or frame is None:
             order = self.by_popularity(windows)
@@ -90,3 +92,12 @@ class WholeTemplates:
             rows = reduced(windows.rows(chosen[start : start + BLOCK]), self.basis, self.whitened)
             products = self.templates.reshape(-1, size) @ rows.T
             yield products.reshape(faces, rotations, -1).max(axis=1).T
+
+
+def _upright(pyramid: Pyramid, frame: Points, pixels_per_face: float) -> tuple[Pyramid, Points]:
+    """The summed vote has a tilt as well as a place and a scale, and its windows follow it."""
+    rows, columns = CLOSE_PIXELS
+    crop = pyramid.crops(frame, grid(rows, columns, pixels_per_face), pixels_per_face)[0]
+    return Pyramid(np.rint(crop).clip(0).astype(np.uint8)), np.array(
+        [complex(columns, rows) / 2, pixels_per_face]
+    )
