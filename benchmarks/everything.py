@@ -76,9 +76,7 @@ def make_photos(scratch):
 
 
 def photos(scratch):
-    # In a process of its own, as a child's peak memory counts its parent's.
-    run(sys.executable, __file__, "make_photos", scratch)
-    pillow_heif.register_heif_opener()
+    make_photos(scratch)
     peer.prepare(data_folder() / "models", scratch)
     networks = peer.Networks(scratch)
     for path in sorted([*scratch.glob("*.jpg"), *scratch.glob("*.heic")]):
@@ -115,7 +113,7 @@ def memories(scratch):
     photo = RNG.choice(ALL)
     for people in (1, 10_000):
         path = scratch / f"people-{people}.db"
-        run(sys.executable, scale.__file__, path, people // 10, people)
+        scale.fill(path, people // 10, people)
         where = "--memory", path
         print(f"{people * scale.PHOTOS} faces: sleep {shell('sleep', *where, rounds=1)}")
         for command in (
@@ -168,8 +166,6 @@ def first_run(scratch):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["make_photos"]:
-        sys.exit(make_photos(Path(sys.argv[2])))
     for part in sys.argv[1:] or ("photos", "folders", "memories", "first_run"):
         with tempfile.TemporaryDirectory() as folder:
             globals()[part](Path(folder))

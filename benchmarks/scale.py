@@ -1,6 +1,5 @@
 """A memory of 100,000 generated faces of 10,000 people, and a rescan of 10,000 real photos."""
 
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -67,18 +66,14 @@ def recognition_times(path, people):
 
 
 def main():
-    if len(sys.argv) > 1:
-        np.save(f"{sys.argv[1]}.npy", fill(sys.argv[1], *map(int, sys.argv[2:])))
-        return
     with tempfile.TemporaryDirectory() as scratch:
         for named in (0, PEOPLE):
             path = Path(scratch, f"{named}.db")
-            # In a process of its own, as a child's peak memory counts its parent's.
-            run(sys.executable, __file__, path, named)
+            people = fill(path, named)
             seconds, megabytes = run(FUSIFORM, "sleep", "--memory", path)
             with fusiform.Memory(path) as memory:
                 count = len(memory.people())
-            identify, scan = recognition_times(path, np.load(f"{path}.npy"))
+            identify, scan = recognition_times(path, people)
             print(
                 f"{named} named: sleep {seconds:.0f} s, {megabytes:.0f} MB, "
                 f"{count} people and groups; "

@@ -1,12 +1,10 @@
 """Whole processes, timed in turn against YuNet + SFace in one run. Run nothing else meanwhile."""
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +14,23 @@ from common import data_folder, lfw_people
 FUSIFORM = str(Path(sys.executable).with_name("fusiform"))
 
 
+# A child's peak memory counts its parent's, so a small process stands between.
+LAUNCHER = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+process = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(process.pid, 0)
+print(status, time.perf_counter() - start, usage.ru_maxrss / 1024)
+"""
+
+
 def run(*command):
     """Seconds and peak megabytes."""
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(list(map(str, command)), **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
+    report = subprocess.check_output([sys.executable, "-c", LAUNCHER, *map(str, command)])
+    status, seconds, megabytes = map(float, report.split())
     if status:
         sys.exit(f"failed: {' '.join(map(str, command[:8]))}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return seconds, megabytes
 
 
 def main():

@@ -13,6 +13,8 @@ import typer
 from fusiform.errors import PhotoError
 
 _Item = TypeVar("_Item")
+LONGEST_TABLE = 200
+"""Rich takes seconds over thousands of rows, so longer tables are printed plain."""
 
 
 def printable(text: str) -> str:
@@ -52,6 +54,12 @@ class Output:
             for record in records:
                 self.say(record)
             return
+        cells = [list(map(printable, row)) for row in rows]
+        if len(cells) > LONGEST_TABLE:
+            widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
+            for row in (headings, *cells):
+                print("   ".join(map(str.ljust, row, widths)).rstrip())
+            return
         from rich import box
         from rich.console import Console
         from rich.table import Table
@@ -60,8 +68,8 @@ class Output:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for heading in headings:
             table.add_column(heading, overflow="fold")
-        for row in rows:
-            table.add_row(*(Text(printable(cell)) for cell in row))
+        for row in cells:
+            table.add_row(*map(Text, row))
         Console().print(table)
 
     def fail(self, error: PhotoError) -> None:
