@@ -68,12 +68,15 @@ class Encoder:
 
 
 class Faint(Encoder):
-    """Shots from 10 on are only faintly like their person."""
+    """Shots from 10 on are just too unlike their person's first four to be named."""
 
     def signatures(self, scene, frames):
-        rows = super().signatures(scene, frames)
-        shot = round(int(scene.photo.pixels[60, 50, 2]) / 5)
-        return rows if shot < 10 else unit(rows + 3.1 * signature(50, shot, 0)).astype(np.float32)
+        _, person, shot = (round(int(code) / 5) for code in scene.photo.pixels[60, 50])
+        if shot < 10:
+            return super().signatures(scene, frames)
+        known = [signature(person, at) for at in range(4)]
+        apart = np.linalg.qr(np.transpose([*known, signature(50, shot, 0)]))[0][:, -1]
+        return unit(0.25 * known[0] + 0.97 * apart)[None].astype(np.float32)
 
 
 def scan_in_small_batches(path, photos, saved):

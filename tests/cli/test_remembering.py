@@ -50,7 +50,7 @@ def test_the_whole_loop(ask, run, own_model, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        (["enroll", "Ada"], 2, "NAME PHOTO... or --folders"),
+        (["enroll", "Ada"], 2, "NAME PHOTO..., --folders"),
         (["enroll", "Ada", "blank.png"], 1, "No face in blank.png"),
         (["identify", "blank.png", "--memory", "typo.db"], 1, "no memory at"),
         (["name", "Nobody", "Ada"], 1, "no person, group or face 'Nobody'"),

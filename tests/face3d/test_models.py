@@ -28,7 +28,8 @@ def test_a_part_changes_its_own_feature_alone_and_leaves_no_seam(builtin, part, 
     assert (mesh.colours == builtin.mean.colours).all()
     a, b = builtin.mean.triangles[:, :2].T
     is_rim = moves[a].any(axis=1) != moves[b].any(axis=1)
-    assert abs(moves[a] - moves[b])[is_rim].max() < 0.15 * abs(moves).max()
+    steps = abs(moves[a] - moves[b]).max(axis=1)
+    assert steps[is_rim].max() < steps[~is_rim].max() < 2
 
 
 def test_parts_with_one_draw_make_the_original_mode(builtin):

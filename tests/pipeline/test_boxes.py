@@ -7,6 +7,7 @@ from people import photo_of
 from PIL import ExifTags, Image, ImageOps
 
 import fusiform
+from fusiform.hierarchy.frames import from_box
 
 
 @given(
@@ -26,4 +27,6 @@ def test_boxes_follow_the_face_under_any_orientation_scale_and_shift(turn, scale
     stored, exif, file = ImageOps.exif_transpose(stored), Image.Exif(), io.BytesIO()
     exif[ExifTags.Base.Orientation] = turn
     stored.save(file, kind, exif=exif)
-    assert abs(fusiform.find_faces(file.getvalue())[0].box - expected).max() < 0.1 * expected[2]
+    found, wanted = from_box(fusiform.find_faces(file.getvalue())[0].box), from_box(expected)
+    assert abs(found[0] - wanted[0]) < 0.05 * wanted[1].real
+    assert 0.85 < abs(found[1] / wanted[1]) < 1.15

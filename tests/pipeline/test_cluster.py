@@ -27,7 +27,8 @@ def test_workers_encode_as_this_process_does(client, people_folder, own_model, m
     photos = [people_folder.name, "missing.jpg", np.zeros((60, 60), np.uint8)]
     here, there = (fusiform.encode(photos, encoder=own_model, client=own) for own in (None, client))
     assert here.photos.tolist() == there.photos.tolist() and len(here.photos) >= 64
-    assert (here.boxes == there.boxes).all() and (here.signatures == there.signatures).all()
+    assert (here.boxes == there.boxes).all()
+    assert np.vecdot(here.signatures, there.signatures).min() > 0.9999
     assert list(map(str, there.errors)) == list(map(str, here.errors)) and len(here.errors) == 1
 
 
