@@ -31,12 +31,12 @@ def test_near_misses_are_asked_once_and_answers_count(open_memory):
     faint = ids(memory.scan([stand_ins.picture((1, shot)) for shot in (10, 11, 12)]))
     memory.scan([stand_ins.picture((person, 0)) for person in (2, 3)])
     question = browsing.question(memory)
-    assert question.who == "Ada" and sorted(question.faces) == faint
+    assert question.who == "Ada" and sorted(question.likely) == faint
     assert browsing.question(memory, skipped=["Ada"]) is None
-    memory.answer("Ada", yes=faint[:2], no=faint[2:])
+    memory.answer("Ada", yes=faint[:2], no=set(question.faces) - set(faint[:2]))
     assert browsing.question(memory) is None and memory.people()[0].faces == 3
     memory.undo()
-    assert sorted(browsing.question(memory).faces) == faint
+    assert sorted(browsing.question(memory).likely) == faint
 
 
 def test_a_memory_from_the_first_release_opens_whole(open_memory, tmp_path):

@@ -3,10 +3,11 @@ import io
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from people import photo_of
 from PIL import ExifTags, Image, ImageOps
 
 import fusiform
+from fusiform.face3d.renderer import plain, render, to_bytes
+from fusiform.face3d.view import Camera, View
 from fusiform.hierarchy.frames import from_box
 
 
@@ -17,8 +18,10 @@ from fusiform.hierarchy.frames import from_box
     st.integers(0, 200),
     st.sampled_from(["JPEG", "TIFF"]),
 )
-def test_boxes_follow_the_face_under_any_orientation_scale_and_shift(turn, scale, left, top, kind):
-    pixels = photo_of(0)
+def test_boxes_follow_the_face_under_any_orientation_scale_and_shift(
+    builtin, turn, scale, left, top, kind
+):
+    pixels = to_bytes(render(builtin.mean, View(Camera(125, 125, 0.7)), plain(250)))
     expected = (np.array(fusiform.find_faces(pixels)[0].box) + np.array([left, top, 0, 0])) * scale
     padded = Image.fromarray(np.pad(pixels, [(top, 0), (left, 0), (0, 0)]))
     stored = ImageOps.scale(padded, scale, Image.Resampling.BILINEAR)
