@@ -1,11 +1,10 @@
-"""A memory of 100,000 generated faces of 10,000 people, and a rescan of 10,000 real photos."""
+"""A memory of 100,000 generated faces of 10,000 people."""
 
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from common import lfw_people
 from speed import FUSIFORM, run
 
 import fusiform
@@ -80,15 +79,6 @@ def main():
                 f"a face adds {identify:.2f} ms to identify, {scan:.2f} ms to scan",
                 flush=True,
             )
-        album = Path(scratch, "album")
-        for index, photo in enumerate([p for own in lfw_people().values() for p in own][:10_000]):
-            (album / str(index // 100)).mkdir(parents=True, exist_ok=True)
-            (album / str(index // 100) / f"{index}.jpg").write_bytes(Path(photo).read_bytes())
-        first, again = (run(FUSIFORM, "scan", album, "--json", "--memory", path) for _ in range(2))
-        print(
-            f"10,000 photos into that memory: {first[0]:.0f} s, {first[1]:.0f} MB; "
-            f"again: {again[0]:.2f} s"
-        )
 
 
 if __name__ == "__main__":

@@ -95,7 +95,10 @@ def test_mistakes_get_a_plain_message(run, arguments, status, message):
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], {"numpy", "rich"}), (["verify", PORTRAIT, PORTRAIT], {"sklearn", "matplotlib"})],
+    [
+        (["--help"], {"numpy", "rich"}),
+        (["verify", PORTRAIT, PORTRAIT], {"sklearn", "matplotlib", "scipy.linalg"}),
+    ],
 )
 def test_commands_load_only_what_they_use(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "fusiform", *arguments]

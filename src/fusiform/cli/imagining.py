@@ -10,6 +10,7 @@ from typer import Argument, Option
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, stages_shown
+from fusiform.cli.startup import load_numba_without_blas
 
 
 class Method(StrEnum):
@@ -81,6 +82,7 @@ def fit(
     json: options.Json = False,
 ) -> None:
     """Explain a face as a 3D head."""
+    load_numba_without_blas()
     with Output(json) as output, stages_shown(), ExitStack() as stack:
         store = None
         if memory:

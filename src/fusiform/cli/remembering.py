@@ -11,6 +11,7 @@ from fusiform.cli import options
 from fusiform.cli.options import DEFAULT_MEMORY, Gate
 from fusiform.cli.output import Output, counted, note, tracked
 from fusiform.cli.seeing import listed, report_faces
+from fusiform.cli.startup import load_numba_without_blas
 
 Who = Annotated[str, Argument(metavar="WHO", help="A name, a group's label or a face's id.")]
 
@@ -72,6 +73,7 @@ def identify(
     json: options.Json = False,
 ) -> None:
     """Say who is in photos, changing nothing."""
+    load_numba_without_blas()
     sources = listed(photos)
     with (
         Output(json) as output,
@@ -105,6 +107,7 @@ def scan(
     """Name the familiar, group the strangers, and remember."""
     from fusiform.cluster import connected
 
+    load_numba_without_blas()
     sources = listed(photos)
     with (
         Output(json) as output,

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, note, tracked
+from fusiform.cli.startup import load_numba_without_blas
 from fusiform.errors import DataError, NoFaceError
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ def find(
     from fusiform.pipeline.copies import MarkedCopies
     from fusiform.pipeline.perception import Perception
 
+    load_numba_without_blas()
     perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
     copies = MarkedCopies(draw, sources) if draw else None
     outcomes = perception.see_all(sources, signatures=False, jobs=jobs)
@@ -76,6 +78,7 @@ def verify(
     json: options.Json = False,
 ) -> None:
     """Say whether two photos' main faces are one person."""
+    load_numba_without_blas()
     with Output(json) as output:
         result = fusiform.verify(first, second, encoder=encoder, finder=finder, min_face=min_face)
         output.say(
@@ -102,6 +105,7 @@ def encode(
     from fusiform.pipeline.archive import save_signatures
     from fusiform.pipeline.perception import Perception
 
+    load_numba_without_blas()
     perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
 
     def seen(client: Client) -> Iterator["Faces[Face]"]:
