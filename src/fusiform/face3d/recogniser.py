@@ -23,11 +23,10 @@ _THUMBNAIL = 12
 
 def hierarchy_features(pixels: Bytes, frame: Points) -> Floats:
     """Layer 1, which unlike layer 2 tells left from right, and the colours that it ignores."""
-    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     side = 3 * _THUMBNAIL
     face = crops.crop(pixels, frame, side, side * np.array([0.5 + 0.5j, 0.85]))
     thumbnail = cv2.resize(face, (_THUMBNAIL, _THUMBNAIL), interpolation=cv2.INTER_AREA)
-    cells = glance(Pyramid(grey), frame[None], _CELLS)[0]
+    cells = glance(Pyramid.of_rgb(pixels), frame[None], _CELLS)[0]
     return np.concatenate([cells, thumbnail.ravel() / np.float32(255)])
 
 

@@ -1,6 +1,7 @@
 """A grey photo at every scale, and crops from it at any position, size and tilt."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import cv2
 import numpy as np
@@ -33,6 +34,10 @@ class Pyramid:
             self._layout[level] = start, *octave.shape
             self.octaves[level] = self._pixels[start : start + octave.size].reshape(octave.shape)
             start += octave.size
+
+    @classmethod
+    def of_rgb(cls, pixels: Bytes) -> Self:
+        return cls(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8))
 
     def scaled(self, scale: float) -> Bytes:
         """The whole photo, `scale` times its size."""

@@ -62,3 +62,10 @@ def resolve(store: Store, who: str | int) -> Who:
     if found is None or not found.faces(store):
         raise RequestError(f"the memory has no person, group or face {who!r}")
     return found
+
+
+def resolve_person(store: Store, who: str) -> int:
+    found = resolve(store, who)
+    if found.kind != "person":
+        raise RequestError(f"{who} has no name yet")
+    return found.id

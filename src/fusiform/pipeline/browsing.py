@@ -1,6 +1,5 @@
 """A memory a page at a time, for a person to look through."""
 
-import hashlib
 import io
 import os
 from collections.abc import Collection
@@ -14,12 +13,12 @@ from fusiform.drawing import MAIN_COLOUR
 from fusiform.errors import PhotoError, RequestError
 from fusiform.folders import name_key
 from fusiform.memory import near_misses
-from fusiform.memory.names import group_label, resolve
+from fusiform.memory.names import group_label, resolve, resolve_person
 from fusiform.memory.store import listed
 from fusiform.photos import read
 from fusiform.pipeline import recall
 from fusiform.pipeline.memory import Memory
-from fusiform.pipeline.sightings import file_of
+from fusiform.pipeline.sightings import digest_of, file_of
 
 PAGE = 120
 PHOTO_SIDE = 1400
@@ -106,10 +105,8 @@ def question(
         )
         if who is None:
             people = [person for person, name in names.items() if name not in skipped]
-        elif (asked := resolve(store, who)).kind == "person":
-            people = [asked.id]
         else:
-            raise RequestError(f"{who} has no name yet")
+            people = [resolve_person(store, who)]
         if not (found := near_misses.next_question(mind, people)):
             return None
         examples = store.column("SELECT face FROM labels WHERE person = ? LIMIT 5", found.person)
@@ -136,7 +133,7 @@ def in_its_photo(memory: Memory, face: int) -> bytes:
     for path in filter(os.path.isfile, paths):
         with suppress(OSError, PhotoError):
             file_of(path)  # It refuses what is too large to read.
-            if hashlib.sha256(content := Path(path).read_bytes()).digest() == digest:
+            if digest_of(content := Path(path).read_bytes()) == digest:
                 return _marked(content, box)
     raise RequestError("the photo has moved or changed; scan it again")
 

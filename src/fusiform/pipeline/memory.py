@@ -14,7 +14,7 @@ from fusiform.folders import Sources, expand, people_in
 from fusiform.memory import consolidation, erasure, history, recognition, statements
 from fusiform.memory.history import Step
 from fusiform.memory.mind import GateName, Mind
-from fusiform.memory.names import clean_name, resolve
+from fusiform.memory.names import clean_name, resolve, resolve_person
 from fusiform.memory.store import Store
 from fusiform.photos import PathLike, Source, name_of
 from fusiform.pipeline import intake, recall, reencoding
@@ -182,11 +182,9 @@ class Memory:
     def answer(self, who: str, *, yes: Iterable[int] = (), no: Iterable[int] = ()) -> None:
         """Say which faces are this person and which are not, as one step."""
         with self.thinking(write=True) as mind:
-            step, person = Step(mind), resolve(self._store, who)
-            if person.kind != "person":
-                raise RequestError(f"{who} has no name yet")
+            step, person = Step(mind), resolve_person(self._store, who)
             statements.label(step, self._faces(yes), who)
-            statements.rule_out(step, self._faces(no), person.id)
+            statements.rule_out(step, self._faces(no), person)
             step.finish(f"answer about {who}")
 
     def undo(self) -> str:

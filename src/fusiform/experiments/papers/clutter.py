@@ -2,7 +2,6 @@
 
 from itertools import product
 
-import cv2
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
@@ -36,7 +35,7 @@ def run(lab: Lab) -> Finding:
         rng, reach = lab.rng("clutter", cells), (10 - cells) / 20
         faces = [
             (
-                Pyramid(np.asarray(cv2.cvtColor(own.pixels, cv2.COLOR_RGB2GRAY), np.uint8)),
+                Pyramid.of_rgb(own.pixels),
                 frames.moved(own.frame, np.r_[rng.uniform(-reach, reach, 2), 0, 0]),
             )
             for own in teachers

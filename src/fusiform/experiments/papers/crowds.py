@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
-import cv2
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, unit
+from fusiform.arrays import Floats, unit
 from fusiform.encoders.loading import bundled_hierarchy
 from fusiform.experiments.papers import stage
 from fusiform.experiments.papers.hierarchies import default_signatures
@@ -52,14 +51,10 @@ def studio(lab: Lab, side: int = SIDE) -> Studio:
     return Studio(lab.model, lab.seed, side, stage.RANGES, clutter=False)
 
 
-def _pyramid(pixels: Bytes) -> Pyramid:
-    return Pyramid(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8))
-
-
 def _layer2(lab: Lab, lower: LowerLayers, people: Sequence[int], views: int) -> Floats:
     own = studio(lab)
     return lab.map(
-        lambda shot: lower.respond(_pyramid(own.portrait(*shot).pixels), SIDE * stage.FRAME),
+        lambda shot: lower.respond(Pyramid.of_rgb(own.portrait(*shot).pixels), SIDE * stage.FRAME),
         product(people, range(views)),
     )
 
@@ -72,7 +67,8 @@ def staged_hierarchy(lab: Lab) -> Model:
         count = lab.size.teachers
         teachers = range(FIRST_TEACHER, FIRST_TEACHER + count + count // 8)
         faces = [
-            (_pyramid(studio(lab).portrait(at, 0).pixels), SIDE * stage.FRAME) for at in teachers
+            (Pyramid.of_rgb(studio(lab).portrait(at, 0).pixels), SIDE * stage.FRAME)
+            for at in teachers
         ]
         settings = Settings(dimensions=lab.size.dimensions, seed=lab.seed)
         lower = LowerLayers(bundled_hierarchy().model.lower.finder, fit_templates(faces, settings))

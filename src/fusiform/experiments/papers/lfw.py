@@ -88,8 +88,13 @@ class Split:
         return [own for own in self.spare if len(own) >= POOLED_PHOTOS]
 
 
-@lru_cache(maxsize=2)
 def split(lab: Lab, tested: tuple[int, ...] = LAST_FOLDS) -> Split:
+    # The cache would take a default and the same value given for two different calls.
+    return _split(lab, tested)
+
+
+@lru_cache(maxsize=2)
+def _split(lab: Lab, tested: tuple[int, ...]) -> Split:
     people = people_in(photo_folder())
     folds = read_pairs(pair_list(), people)
     chosen = [folds[index] for index in tested]

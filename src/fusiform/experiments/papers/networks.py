@@ -39,10 +39,10 @@ def networks(lab: Lab, crowd: Crowd, people: int) -> Floats:
     )
 
 
-def hit_rates(weights: Floats, albums: Sequence[Floats], first: int = 0) -> Floats:
-    """For each person, whose row in `weights` is counted from `first`."""
+def hit_rates(weights: Floats, albums: Sequence[Floats]) -> Floats:
+    """For each person, in the order of the rows of `weights`."""
     return np.array(
-        [np.mean((own @ weights.T).argmax(axis=1) == row) for row, own in enumerate(albums, first)]
+        [np.mean((own @ weights.T).argmax(axis=1) == row) for row, own in enumerate(albums)]
     )
 
 
