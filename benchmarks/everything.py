@@ -1,6 +1,6 @@
 """Every feature through the shell, Python and the page, on small and large inputs.
 
-    python benchmarks/everything.py [photos folders memories first_run]
+    python benchmarks/everything.py [photos camera_roll folders memories first_run]
 
 The peer is YuNet + SFace, told the same smallest face, and dlib if `face_recognition` is
 installed. Run nothing else meanwhile.
@@ -43,10 +43,10 @@ def shell(*arguments, rounds=3):
     return f"{median(taken):6.2f} s {max(peaks):4.0f} MB"
 
 
-def composed(size, faces):
+def composed(size, faces, scene):
     """LFW photos on a scene, with the grain of a camera so that decoding costs what it does."""
-    scene = sorted((data_folder() / "scenes").glob("*.jpg"))[faces]
-    picture = Image.open(scene).convert("RGB").resize(size, Image.Resampling.BICUBIC)
+    scenes = sorted((data_folder() / "scenes").glob("*.jpg"))
+    picture = Image.open(scenes[scene]).convert("RGB").resize(size, Image.Resampling.BICUBIC)
     columns = min(faces, 8)
     side = min(size[0] // columns, size[1] // -(-faces // columns), size[1] * 2 // 3)
     for index, photo in enumerate(RNG.choice(ALL, faces)):
@@ -64,7 +64,7 @@ def make_photos(scratch):
         ("12 MP, 40", (4000, 3000), 40),
         ("50 MP, 1", (8160, 6120), 1),
     ]:
-        picture = composed(size, faces)
+        picture = composed(size, faces, scene=faces)
         picture.save(scratch / f"{name}.jpg", quality=90)
         if faces == 1:
             picture.save(
@@ -73,6 +73,12 @@ def make_photos(scratch):
                 tile_size=512,
                 enc_params={"preset": "ultrafast"},
             )
+
+
+def in_turn(jobs, rounds):
+    """Each job's median. They take turns, so that a busy moment slows them all."""
+    times = [[seconds(job, 1) for job in jobs.values()] for _ in range(rounds)]
+    return dict(zip(jobs, np.median(times, axis=0), strict=True))
 
 
 def photos(scratch):
@@ -85,14 +91,41 @@ def photos(scratch):
             "sface": partial(fusiform.encode, path, encoder="sface"),
             "peer": partial(networks.see, path, min_face=usual_min_face(*Image.open(path).size)),
         }
+        taken = in_turn(jobs, rounds=9 if path.suffix == ".jpg" else 3)
         if importlib.util.find_spec("face_recognition") and path.suffix == ".jpg":
-            jobs["dlib"] = partial(peer.dlib_signatures, path)
-        times = ", ".join(f"{name} {1000 * seconds(job):.0f} ms" for name, job in jobs.items())
+            taken["dlib"] = seconds(partial(peer.dlib_signatures, path), 1)
+        times = ", ".join(f"{name} {1000 * own:.0f} ms" for name, own in taken.items())
         found = f"{len(jobs['encode']().boxes)} faces, peer {len(jobs['peer']())}"
         fit = seconds(partial(fusiform.fit, path), 1)
         print(
-            f"{path.name:15} {found}; {times}; fit {fit:.2f} s; shell find "
-            f"{shell('find', path, rounds=1)}"
+            f"{path.name:15} {found}; {times}; {taken['peer'] / taken['encode']:.2f}x; "
+            f"fit {fit:.2f} s; shell find {shell('find', path, rounds=1)}"
+        )
+
+
+def camera_roll(scratch):
+    """Whole processes on 300 JPEGs of 12 megapixels: twenty pictures of one to five faces."""
+    peer.prepare(data_folder() / "models", scratch)
+    roll = [scratch / f"{index}.jpg" for index in range(300)]
+    for index, path in enumerate(roll):
+        if index < 20:
+            composed((4000, 3000), 1 + index % 5, scene=index).save(path, quality=90)
+        else:
+            # Bytes after the end of a JPEG make it another photo to a scan.
+            path.write_bytes(roll[index % 20].read_bytes() + bytes(index))
+    out, min_face = scratch / "out.npz", usual_min_face(4000, 3000)
+    jobs = {
+        "peer": [sys.executable, peer.__file__, scratch, out, f"--min-face={min_face}"],
+        "encode": [FUSIFORM, "encode", "--out", out],
+        "scan": [FUSIFORM, "scan", "--memory", scratch / "memory.db"],
+    }
+    for command in jobs.values():
+        run(*command, *ALL[:4])
+    taken = {name: run(*command, *roll) for name, command in jobs.items()}
+    for name, (own, peak) in taken.items():
+        print(
+            f"{name:7} {len(roll) / own:5.1f} a second, {taken['peer'][0] / own:.2f}x, {peak:.0f} "
+            "MB"
         )
 
 
@@ -166,6 +199,6 @@ def first_run(scratch):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("photos", "folders", "memories", "first_run"):
+    for part in sys.argv[1:] or ("photos", "camera_roll", "folders", "memories", "first_run"):
         with tempfile.TemporaryDirectory() as folder:
             globals()[part](Path(folder))

@@ -27,7 +27,7 @@ from fusiform.face3d.portraits import Studio
 from fusiform.face3d.renderer import plain, projected, render, to_bytes
 from fusiform.face3d.view import Camera, Pose, View
 from fusiform.hierarchy.frames import from_box
-from fusiform.parallel import one_thread_each, ordered_map
+from fusiform.parallel import on_cores, ordered_map
 
 MODELS = ("builtin", "ict")
 SEED = 2027
@@ -76,7 +76,7 @@ def sweep():
         runs = [
             sampler.sweeps(chain, Belief.anyone(), np.random.default_rng(1)) for chain in chains
         ]
-        with one_thread_each:
+        with on_cores(1):
             quick, full = 1000 * side_by_side([run.__next__ for run in runs], 40)
         ends = " and ".join(f"{chain.log_likelihood:.0f}" for chain in chains)
         print(

@@ -3,6 +3,7 @@
 import itertools
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +11,19 @@ from memory import Ours, pairwise, perceive_once
 
 import fusiform
 from fusiform.folders import people_in
-from fusiform.pipeline.perception import verdict_for
+from fusiform.pipeline.perception import Perception
+from fusiform.pipeline.verifying import main_portrait, verdict_for
 
 
 def verdicts(encoder, photos):
-    encoding = fusiform.encode(photos, main_face=True, encoder=encoder)
-    calibration = fusiform.load_encoder(encoder).calibration
+    eyes = Perception.load(encoder)
+    portraits = {}
+    for photo in photos:
+        with suppress(fusiform.NoFaceError):
+            portraits[photo] = main_portrait(eyes, photo)[1]
     said_same = {True: [], False: []}
-    faces = zip(encoding.photos, encoding.signatures, strict=True)
-    for (first, a), (second, b) in itertools.combinations(faces, 2):
-        verdict = verdict_for(calibration.probability(a, b))
+    for (first, a), (second, b) in itertools.combinations(portraits.items(), 2):
+        verdict = verdict_for(a.compared_with(b, eyes.encoder.calibration)[0])
         said_same[Path(first).parent == Path(second).parent].append(verdict == "same")
     own, strangers = np.mean(said_same[True]), np.mean(said_same[False])
     print(f"  verify says same: {own:.1%} of one person's pairs, {strangers:.2%} of strangers'")

@@ -1,12 +1,12 @@
 """The fastest peer, YuNet + SFace in OpenCV, doing the job of `fusiform encode`.
 
-    python benchmarks/peer.py MODELS OUT.npz [--main-face] PHOTO...
+    python benchmarks/peer.py MODELS OUT.npz [--main-face] [--min-face PIXELS] PHOTO...
 
 It gets its best set-up: one pair of networks per core, each on one thread.
 """
 
+import argparse
 import os
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -83,7 +83,7 @@ def dlib_signatures(photo):
     return face_recognition.face_encodings(image, face_recognition.face_locations(image, 0))
 
 
-def encode(models, photos, main_face):
+def encode(models, photos, main_face, min_face=None):
     """For each photo, what `Networks.see` gives."""
     cv2.setNumThreads(1)
     own = threading.local()
@@ -91,14 +91,19 @@ def encode(models, photos, main_face):
     def see(photo):
         if not hasattr(own, "networks"):
             own.networks = Networks(models)
-        return own.networks.see(photo, main_face)
+        return own.networks.see(photo, main_face, min_face)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(see, photos))
 
 
 if __name__ == "__main__":
-    models, out, *arguments = sys.argv[1:]
-    photos = [argument for argument in arguments if argument != "--main-face"]
-    seen = encode(models, photos, "--main-face" in arguments)
-    np.savez(out, signatures=[signature for faces in seen for _, signature in faces])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models")
+    parser.add_argument("out")
+    parser.add_argument("photos", nargs="+")
+    parser.add_argument("--main-face", action="store_true")
+    parser.add_argument("--min-face", type=float)
+    given = parser.parse_intermixed_args()
+    seen = encode(given.models, given.photos, given.main_face, given.min_face)
+    np.savez(given.out, signatures=[signature for faces in seen for _, signature in faces])

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from fusiform.pipeline.memory import Memory as Memory
     from fusiform.pipeline.perception import encode as encode
     from fusiform.pipeline.perception import find_faces as find_faces
-    from fusiform.pipeline.perception import verify as verify
     from fusiform.pipeline.rendering import render as render
     from fusiform.pipeline.sidecars import enroll_xmp as enroll_xmp
     from fusiform.pipeline.training import Hierarchy as Hierarchy
     from fusiform.pipeline.training import train as train
+    from fusiform.pipeline.verifying import verify as verify
 
 # Names load on first use, so that `--help` does not wait for Numba or scikit-learn.
 _MODULES = {
@@ -46,7 +46,7 @@ _MODULES = {
     "render": "pipeline.rendering",
     "reproduce": "experiments.papers.run",
     "train": "pipeline.training",
-    "verify": "pipeline.perception",
+    "verify": "pipeline.verifying",
 }
 __all__ = list(_MODULES)
 

@@ -1,6 +1,7 @@
 """Array types, the kernel decorator and small vector helpers that every layer shares."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,8 +20,11 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def kernel(function: _Function) -> _Function:
     """Compile with Numba: cached on disk, free to vectorise, and run without the GIL."""
-    options = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
-    return cast(_Function, numba.njit(**options)(function))
+    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
+    # With a read-only install and no home folder, as in many containers, there is nowhere to cache.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(_Function, compiled)
 
 
 def unit(vectors: Floats) -> Floats:
@@ -33,6 +37,14 @@ def cosines(first: Floats, second: Floats) -> Floats:
     """Of unit vectors. Taken from their difference, it keeps apart those that nearly coincide."""
     difference = np.subtract(first, second, dtype=np.float64)
     return 1 - np.vecdot(difference, difference) / 2
+
+
+def best_cut(higher: Floats, lower: Floats) -> float:
+    """The threshold that best parts two kinds of score, counting both kinds equally."""
+    order = np.sort(np.concatenate([higher, lower]))
+    cuts = (order[:-1] + order[1:]) / 2
+    high, low = (np.sort(own).searchsorted(cuts) / len(own) for own in (higher, lower))
+    return float(cuts[np.argmax(low - high)])
 
 
 def logistic(logits: Floats) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from fusiform.errors import ClusterError
-from fusiform.parallel import one_thread_each
+from fusiform.parallel import on_cores
 
 Client = Any
 """A `distributed.Client`. Dask is optional, so its types are not imported."""
@@ -73,7 +73,7 @@ class _Task:
         self.work, self.items = work, items
 
     def __call__(self) -> list[Any]:
-        with one_thread_each:
+        with on_cores(1):
             return [self.work(item) for item in self.items]
 
 

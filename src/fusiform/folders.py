@@ -17,6 +17,8 @@ _PHOTO_NAME = re.compile(
 )
 # Camera raw files and previews start like TIFF or JPEG, but would give only a thumbnail.
 _RAW_NAME = re.compile(r"\.(arw|cr2|dng|nef|nrw|orf|pef|rw2|srw|thm)$", re.IGNORECASE)
+# Closing any handle on a database drops the locks that the process's other threads hold on it.
+_DATABASE_NAME = re.compile(r"\.(db|sqlite3?)$", re.IGNORECASE)
 _CLUTTER_FOLDERS = frozenset({"@eaDir", "__MACOSX", "$RECYCLE.BIN", "#recycle", "lost+found"})
 
 Sources = Source | Iterable[Source]
@@ -60,7 +62,8 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
         if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
             yield from _walk(entry.path, visited)
         elif _PHOTO_NAME.search(entry.name) or (
-            not _RAW_NAME.search(entry.name) and is_photo(entry.path)
+            not (_RAW_NAME.search(entry.name) or _DATABASE_NAME.search(entry.name))
+            and is_photo(entry.path)
         ):
             yield entry.path
 

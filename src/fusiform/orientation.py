@@ -1,5 +1,9 @@
 """Between a photo as stored and as displayed, by its EXIF orientation."""
 
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
 Area = tuple[float, float, float, float]
 """A box's centre, width and height, as shares of the picture."""
 
@@ -15,12 +19,24 @@ _STEPS = {
 }
 
 
+def _steps(orientation: int) -> tuple[bool, bool, bool]:
+    return _STEPS.get(orientation, (False, False, False))
+
+
 def swaps_axes(orientation: int) -> bool:
-    return orientation in (5, 6, 7, 8)
+    return _steps(orientation)[0]
+
+
+def upright(pixels: NDArray[np.uint8], orientation: int) -> NDArray[np.uint8]:
+    swap, flip_x, flip_y = _steps(orientation)
+    turned = cv2.transpose(pixels) if swap else pixels
+    if flip_x or flip_y:
+        turned = cv2.flip(turned, -1 if flip_x and flip_y else int(flip_x))
+    return np.asarray(turned, np.uint8)
 
 
 def as_displayed(area: Area, orientation: int) -> Area:
-    swap, flip_x, flip_y = _STEPS.get(orientation, (False, False, False))
+    swap, flip_x, flip_y = _steps(orientation)
     x, y, width, height = (area[1], area[0], area[3], area[2]) if swap else area
     return 1 - x if flip_x else x, 1 - y if flip_y else y, width, height
 

@@ -1,35 +1,40 @@
-"""Threads over photos. The kernels, decoders and matrix products all release the GIL."""
+"""Threads over photos, or within a lone one. Kernels, decoders and BLAS all release the GIL."""
 
 import os
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import lru_cache
+from itertools import chain, islice
 from typing import TypeVar
 
 import cv2
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+_allowance: ContextVar[int | None] = ContextVar("cores", default=None)
 
-class _OneThreadEach:
-    """Stops BLAS's and OpenCV's own threads from fighting ours, for as long as any map runs."""
 
-    def __init__(self) -> None:
+class _SharedLimit:
+    """A setting of the whole process, in force for as long as any thread wants it."""
+
+    def __init__(self, apply: Callable[[], AbstractContextManager[object]]) -> None:
+        self._apply = apply
         self._lock = threading.Lock()
         self._users = 0
         self._restore = ExitStack()
 
     def __enter__(self) -> None:
         with self._lock:
+            if not self._users:
+                self._restore.enter_context(self._apply())
             self._users += 1
-            if self._users == 1:
-                self._restore.enter_context(threadpool_limits(1, "blas"))
-                self._restore.callback(cv2.setNumThreads, cv2.getNumThreads())
-                cv2.setNumThreads(1)
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
@@ -38,13 +43,60 @@ class _OneThreadEach:
                 self._restore.close()
 
 
-one_thread_each = _OneThreadEach()
+@lru_cache(maxsize=1)
+def _libraries(_imported: int) -> ThreadpoolController:
+    """Finding them takes as long as a small photo does, and only an import can add one."""
+    return ThreadpoolController()
+
+
+@contextmanager
+def _serial_opencv() -> Iterator[None]:
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(threads)
+
+
+_one_blas_thread = _SharedLimit(
+    lambda: _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+)
+_one_opencv_thread = _SharedLimit(_serial_opencv)
 
 
 def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _allowed_cores() -> int:
+    return _allowance.get() or available_cores()
+
+
+@contextmanager
+def on_cores(cores: int | None = None) -> Iterator[None]:
+    """Do one photo's work on so many cores: by default, all that this thread has been allowed.
+
+    BLAS gets one, as the products are small and its idle threads spin.
+    """
+    cores = cores or _allowed_cores()
+    token = _allowance.set(cores)
+    try:
+        with _one_blas_thread, _one_opencv_thread if cores < available_cores() else nullcontext():
+            yield
+    finally:
+        _allowance.reset(token)
+
+
+def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """The parts of one photo's work, on whichever cores have no photo of their own."""
+    cores = _allowed_cores()
+    if min(cores, len(items)) <= 1:
+        return [work(item) for item in items]
+    with _one_blas_thread:
+        return list(_helpers(cores, os.getpid()).map(work, items))
 
 
 def ordered_map(
@@ -55,16 +107,23 @@ def ordered_map(
 ) -> Iterator[_Result]:
     """Yield `work(item)` in order, reading only a few items ahead so that memory stays bounded.
 
-    Items that are `trivial` skip the threads when they can.
+    Items that are `trivial` skip the threads when they can. A lone item gets all of the `jobs`.
     """
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     jobs = jobs or available_cores()
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    if len(first) == 1:
+        with on_cores(jobs):
+            result = work(first[0])
+        yield result
+        return
     pending: deque[Future[_Result]] = deque()
-    with one_thread_each:
-        pool = ThreadPoolExecutor(jobs)
+    with _one_blas_thread, _one_opencv_thread:
+        pool = _pool(jobs)
         try:
-            for item in items:
+            for item in chain(first, remaining):
                 if not pending and trivial(item):
                     yield work(item)
                     continue
@@ -75,3 +134,14 @@ def ordered_map(
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _pool(threads: int) -> ThreadPoolExecutor:
+    """Threads that start none of their own."""
+    return ThreadPoolExecutor(threads, initializer=_allowance.set, initargs=(1,))
+
+
+@lru_cache(maxsize=4)
+def _helpers(threads: int, _process: int) -> ThreadPoolExecutor:
+    """Kept, as starting threads costs what they save. A forked process needs its own."""
+    return _pool(threads)

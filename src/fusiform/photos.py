@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from fusiform.errors import PhotoError
-from fusiform.orientation import swaps_axes
+from fusiform.orientation import swaps_axes, upright
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | bytes | Image.Image | NDArray[Any]
@@ -28,15 +28,6 @@ SMALLEST_MIN_FACE = 20
 # Naming the formats keeps Pillow from handing a stray PostScript file to Ghostscript.
 FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "PPM", "BMP", "WEBP", "TIFF", "AVIF", "JPEG2000")
 
-_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 # Threads take turns at large decodes, so that memory does not grow with the cores.
 _LARGE_PIXELS = 16_000_000
 _large_decode = threading.Lock()
@@ -154,6 +145,8 @@ def _opened(source: Source, name: str) -> Iterator[Image.Image]:
         raise PhotoError(name, "not an image") from None
     except Image.DecompressionBombError:
         raise PhotoError(name, f"over the limit of {MAX_PIXELS // 10**6} megapixels") from None
+    except MemoryError:
+        raise PhotoError(name, "not enough memory to decode it; try fewer --jobs") from None
     except Exception as error:  # Decoders report damage with every kind of exception.
         reason = getattr(error, "strerror", None) or f"damaged image ({str(error).strip()})"
         raise PhotoError(name, reason) from error
@@ -203,12 +196,12 @@ def _decode(
             # Loading a TIFF already turns it upright.
             width, height = image.size
         orientation = _orientation(image)
-        small = _flattened(image, mode).reduce(reduction)
+        flat = _flattened(image, mode)
+        pixels = np.asarray(flat.reduce(reduction) if reduction > 1 else flat)
         if draft:
             image.close()
-    if orientation in _UPRIGHT:
-        small = small.transpose(_UPRIGHT[orientation])
-    return np.asarray(small), (height, width) if swaps_axes(orientation) else (width, height)
+    size = (height, width) if swaps_axes(orientation) else (width, height)
+    return upright(pixels, orientation), size
 
 
 def _orientation(image: Image.Image) -> int:

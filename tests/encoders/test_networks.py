@@ -1,13 +1,15 @@
 import hashlib
-import os
 import subprocess
 import sys
 import threading
+import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import onnx
 import pytest
+from huggingface_hub import constants
 from hypothesis import given
 from hypothesis import strategies as st
 from onnx import helper, numpy_helper
@@ -56,6 +58,16 @@ def test_any_network_encodes_at_once_and_verifies_once_calibrated(run, people_fo
         fusiform.verify(PORTRAIT, PORTRAIT, encoder=path)
 
 
+def test_a_network_loads_without_the_onnx_package_and_leaves_it_usable(tmp_path):
+    code = """if True:
+        import sys, fusiform
+        print(fusiform.load_encoder(sys.argv[1]).dimensions, "onnx" in sys.modules)
+        import onnx
+        print(isinstance(onnx.load(sys.argv[1]).graph, onnx.GraphProto))"""
+    command = [sys.executable, "-c", code, small_network(tmp_path / "small.onnx")]
+    assert subprocess.check_output(command, text=True).split() == ["64", "False", "True"]
+
+
 def test_files_that_are_no_face_network_are_refused(tmp_path):
     (tmp_path / "junk.onnx").write_bytes(b"junk" * 99)
     for path in (tmp_path / "junk.onnx", small_network(tmp_path / "large.onnx", side=224)):
@@ -85,8 +97,8 @@ def test_a_local_copy_must_match_its_checksum(tmp_path, monkeypatch):
         Published("a/b", "net.onnx", hashlib.sha256(b"weights").hexdigest()).read()
 
 
-def test_a_download_happens_once(tmp_path):
-    requests = []
+def test_a_download_is_kept_once_it_is_whole_and_right(tmp_path, monkeypatch):
+    requests, served = [], [b"wei"]
 
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -98,28 +110,29 @@ def test_a_download_happens_once(tmp_path):
 
         def do_GET(self):
             self.do_HEAD()
-            self.wfile.write(b"weights")
+            self.wfile.write(served[-1])
 
+    network = Published("a/b", "net.onnx", hashlib.sha256(b"weights").hexdigest())
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        environment = os.environ | {
-            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
-            "HF_HOME": str(tmp_path),
-            "NO_PROXY": "127.0.0.1",
-        }
-
-        def fetch(name):
-            digest = hashlib.sha256(b"weights").hexdigest()
-            network = f"Published('a/b', {name!r}, {digest!r})"
-            code = f"from fusiform.encoders.downloads import *; print({network}.read())"
-            return subprocess.run(
-                [sys.executable, "-c", code], env=environment, capture_output=True, text=True
-            )
-
-        assert fetch("net.onnx").stdout == "b'weights'\n"
+        address = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        layout = "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + layout)
+        monkeypatch.setattr(time, "sleep", lambda _: None)
+        with pytest.raises(ModelError, match=r"cannot download net\.onnx"):
+            network.read()
+        served.append(b"tainted")
+        with pytest.raises(ModelError, match="checksum; try again"):
+            network.read()
+        served.append(b"weights")
+        assert network.read() == b"weights"
         requests.clear()
-        assert (fetch("net.onnx").stdout, requests) == ("b'weights'\n", [])
-        assert "cannot download gone.onnx" in fetch("gone.onnx").stderr
+        assert (network.read(), requests) == (b"weights", [])
+        with pytest.raises(ModelError, match=r"cannot download gone\.onnx"):
+            replace(network, filename="gone.onnx").read()
         server.shutdown()
 
 

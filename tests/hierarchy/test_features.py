@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fusiform.hierarchy.harmonics import CONTRAST_FLOOR, harmonics
 from fusiform.hierarchy.hog import hog
 from fusiform.hierarchy.lbp import lbp
 
@@ -47,6 +48,22 @@ def plain_hog(image, cell):
     return cells
 
 
+def plain_harmonics(image):
+    rows, columns = np.array(image.shape) // 4
+    cells = np.zeros((rows, columns, 5))
+    for y, x in product(range(1, image.shape[0] - 1), range(1, image.shape[1] - 1)):
+        left, right, up, down = image[y, x - 1], image[y, x + 1], image[y - 1, x], image[y + 1, x]
+        if min(left, right, up, down) < 0:
+            continue
+        angle = np.arctan2(down - up, right - left)
+        terms = [1, np.cos(angle), np.sin(angle), np.cos(2 * angle), np.sin(2 * angle)]
+        by_row = np.maximum(1 - abs((y + 0.5) / 4 - 0.5 - np.arange(rows)), 0)
+        by_column = np.maximum(1 - abs((x + 0.5) / 4 - 0.5 - np.arange(columns)), 0)
+        shares = np.einsum("i,j,k->ijk", by_row, by_column, terms) / 16
+        cells += np.hypot(right - left, down - up) * shares
+    return cells / np.hypot(cells[..., :1], CONTRAST_FLOOR)
+
+
 def plain_lbp(image, cell):
     def transitions(code):
         return sum((code >> bit & 1) != (code >> (bit + 1) % 8 & 1) for bit in range(8))
@@ -70,6 +87,13 @@ def test_hog_matches_its_definition(image, cell):
 @given(images(), st.sampled_from([4, 5, 8]))
 def test_lbp_matches_its_definition(image, cell):
     np.testing.assert_allclose(lbp(image, cell), plain_lbp(image, cell), atol=1e-5)
+
+
+@given(images())
+def test_harmonics_match_their_definition(image):
+    np.testing.assert_allclose(harmonics(image), plain_harmonics(image), atol=1e-4)
+    whole = image.clip(0)
+    np.testing.assert_allclose(harmonics(whole.astype(np.uint8)), harmonics(whole), atol=1e-6)
 
 
 def test_hog_tells_a_ramp_from_its_negative_only_in_the_signed_channels():

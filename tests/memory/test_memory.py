@@ -219,7 +219,7 @@ def test_reencode_keeps_names_even_when_photos_are_gone(memory, open_memory, alb
     assert memory.reencode(other) == 1
     assert counts(memory) == before
     assert memory.identify(picture((1, 9)))[0].person == "Ada"
-    with pytest.raises(StoreError, match="another encoder"):
+    with pytest.raises(StoreError, match=r"another encoder, other; .*--encoder stand-in"):
         stale.scan(picture((1, 9)))
 
 

@@ -187,24 +187,68 @@ operations = st.one_of(
 )
 
 
-@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def perform(memory, verb, *arguments):
+    """Returns whether the memory accepted it."""
+    if verb in ("scan", "enroll"):
+        number, shown = arguments[-1]
+        arguments = *arguments[:-1], write(memory._store.path.parent / f"{number}.png", *shown)
+    try:
+        if verb == "answer":
+            memory.answer(arguments[0], yes=arguments[1], no=arguments[2])
+        else:
+            getattr(memory, verb)(*arguments)
+    except RequestError:
+        return False
+    return True
+
+
+def hasty(path):
+    memory = fusiform.Memory(path, encoder=stand_ins.Encoder(), jobs=1)
+    memory._store.run("PRAGMA synchronous = OFF")
+    return memory
+
+
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(operations, min_size=8, max_size=25))
 def test_any_sequence_of_operations_stays_consistent(tmp_path_factory, sequence):
-    folder = tmp_path_factory.mktemp("sequence")
-    with fusiform.Memory(folder / "memory.db", encoder=stand_ins.Encoder(), jobs=1) as memory:
-        memory._store.run("PRAGMA synchronous = OFF")
+    with hasty(tmp_path_factory.mktemp("sequence") / "memory.db") as memory:
         for verb, *arguments in sequence:
-            if verb in ("scan", "enroll"):
-                number, shown = arguments[-1]
-                arguments[-1] = write(folder / f"{number}.png", *shown)
             said = memory._store.run("SELECT * FROM labels").fetchall()
-            try:
-                if verb == "answer":
-                    memory.answer(arguments[0], yes=arguments[1], no=arguments[2])
-                else:
-                    getattr(memory, verb)(*arguments)
-            except RequestError:
-                verb = "refused"
-            if verb in ("scan", "sleep", "refused"):
+            if not perform(memory, verb, *arguments) or verb in ("scan", "sleep"):
                 assert memory._store.run("SELECT * FROM labels").fetchall() == said
+            assert_consistent(memory)
+
+
+def contents(memory):
+    tables = "faces", "people", "labels", "rejections", "separations", "placements", "history"
+    return [memory._store.run(f"SELECT * FROM {table}").fetchall() for table in tables]
+
+
+def on_disk(path):
+    return {file.name: file.read_bytes() for file in path.parent.glob(f"{path.name}*")}
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(operations, st.floats(0, 1)), min_size=6, max_size=12))
+def test_a_kill_at_any_statement_leaves_all_of_an_operation_or_none(tmp_path_factory, sequence):
+    """A kill leaves just what is on disk at that moment, so the sequence goes on from a copy."""
+    path = tmp_path_factory.mktemp("kills") / "memory.db"
+    with hasty(path) as memory:
+        perform(memory, "scan", (0, [(0, 0), (1, 0), (2, 0)]))
+        perform(memory, "enroll", "Ada", (1, [(0, 1)]))
+    for operation, when in sequence:
+        with hasty(path) as memory:
+            before, moments = contents(memory), []
+            # A tiny cache makes half-done work reach the file.
+            memory._store.run("PRAGMA cache_size = 1")
+            connection = memory._store._connection
+            connection.set_trace_callback(lambda _, seen=moments: seen.append(on_disk(path)))
+            perform(memory, *operation)
+            connection.set_trace_callback(None)
+            after = contents(memory)
+        moments.append(on_disk(path))
+        for name, content in moments[round(when * (len(moments) - 1))].items():
+            path.with_name(name).write_bytes(content)
+        with hasty(path) as memory:
+            assert contents(memory) in (before, after)
             assert_consistent(memory)

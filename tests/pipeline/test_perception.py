@@ -6,7 +6,10 @@ from people import FACE_CENTRE, PORTRAIT, blank, centre, photo_of, portrait, sav
 from PIL import Image
 
 import fusiform
+from fusiform.arrays import unit
 from fusiform.hierarchy import vote
+from fusiform.pipeline.perception import Perception
+from fusiform.pipeline.verifying import Portrait, main_portrait, verdict_for
 
 
 def scene(size, *placements):
@@ -90,10 +93,10 @@ def test_no_face_is_never_a_verdict(picture, tmp_path):
 
 
 def test_verify_is_symmetric_and_ranks_the_right_person_first():
-    same, other = (fusiform.verify(photo_of(1), photo_of(person, 1)) for person in (1, 2))
-    assert same.verdict == "same"
-    assert same.similarity > other.similarity + 0.2
-    assert fusiform.verify(photo_of(2, 1), photo_of(1)).probability == other.probability
+    results = [fusiform.verify(photo_of(1), photo_of(person, 1)) for person in range(1, 9)]
+    assert results[0].verdict == "same"
+    assert results[0].similarity > max(other.similarity for other in results[1:])
+    assert fusiform.verify(photo_of(2, 1), photo_of(1)).probability == results[1].probability
 
 
 def test_encode_goes_on_past_bad_photos_and_does_not_depend_on_threads():
@@ -103,6 +106,31 @@ def test_encode_goes_on_past_bad_photos_and_does_not_depend_on_threads():
     assert (one.signatures.shape, one.signatures.dtype) == ((2, 512), np.float32)
     np.testing.assert_allclose(np.linalg.norm(one.signatures, axis=1), 1, atol=1e-5)
     np.testing.assert_array_equal(one.signatures, several.signatures)
+
+
+def test_a_large_photo_gives_the_same_faces_on_any_number_of_cores():
+    picture = scene((1900, 1200), *[(150 + 200 * at, 200 + 90 * at, 0.5, 0) for at in range(9)])
+    one, several = (fusiform.encode(picture, jobs=jobs) for jobs in (1, 3))
+    assert len(one.boxes) == 9
+    np.testing.assert_array_equal(one.signatures, several.signatures)
+
+
+def test_a_shared_backdrop_and_light_ask_more_of_a_match():
+    eyes = Perception.load()
+    calibration, (_, own) = eyes.encoder.calibration, main_portrait(eyes, photo_of(1))
+    elsewhere = main_portrait(eyes, photo_of(1) // 2)[1].setting
+    across = unit(
+        np.roll(own.signature, 1) - (np.roll(own.signature, 1) @ own.signature) * own.signature
+    )
+
+    def verdict(margin, setting):
+        cosine = calibration.threshold + margin / calibration.slope
+        other = Portrait(cosine * own.signature + np.sqrt(1 - cosine**2) * across, setting)
+        return verdict_for(own.compared_with(other, calibration)[0])
+
+    margins = -3, 1, 5, 12
+    assert [verdict(at, elsewhere) for at in margins] == ["different", "unsure", "same", "same"]
+    assert [verdict(at, own.setting) for at in margins] == ["different", "unsure", "unsure", "same"]
 
 
 def test_results_draw_themselves():

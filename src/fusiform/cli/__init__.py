@@ -46,6 +46,8 @@ def main() -> None:
         app(prog_name="fusiform")
     except FusiformError as error:
         _stop(str(error))
+    except MemoryError:
+        _stop("out of memory; try fewer --jobs, a larger --min-face or a smaller input")
     except OSError as error:
         _stop(f"{error.filename}: {error.strerror}" if error.filename else str(error))
 

@@ -37,21 +37,29 @@ class Published:
     sha256: str
 
     def read(self) -> bytes:
-        path = in_data_folder("models", self.filename) or self._download()
+        own = in_data_folder("models", self.filename)
+        path = own or self._download()
         content = path.read_bytes()
-        if hashlib.sha256(content).hexdigest() != self.sha256:
-            raise ModelError(f"{path.resolve()} does not match its published checksum; delete it")
-        return content
+        if hashlib.sha256(content).hexdigest() == self.sha256:
+            return content
+        if own:
+            raise ModelError(f"{own} does not match its published checksum; delete it")
+        # The client would hand back its cached copy for ever.
+        path.resolve().unlink()
+        path.unlink(missing_ok=True)
+        raise ModelError(f"the download of {self.filename} does not match its checksum; try again")
 
     def _download(self) -> Path:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        import huggingface_hub as hub
 
         # Looking in the cache first means that only the first use goes to the network.
-        if isinstance(cached := try_to_load_from_cache(self.repository, self.filename), str):
+        if isinstance(cached := hub.try_to_load_from_cache(self.repository, self.filename), str):
             return Path(cached)
         try:
-            return Path(hf_hub_download(self.repository, self.filename, token=False))
+            # Offline, this fails at once, where the download would retry for half a minute.
+            hub.get_hf_file_metadata(hub.hf_hub_url(self.repository, self.filename), token=False)
+            return Path(hub.hf_hub_download(self.repository, self.filename, token=False))
         except Exception as error:  # The client's errors share no narrower base.
             raise ModelError(
                 f"cannot download {self.filename} from huggingface.co/{self.repository} "

@@ -1,11 +1,15 @@
 """A pretrained ONNX face network as the encoder: SFace, or any other with its input."""
 
 import hashlib
+import runpy
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -93,9 +97,7 @@ class NetworkEncoder:
 
 def _without_weight_inputs(content: bytes) -> bytes:
     """Some exporters also list the weights as inputs, which OpenCV refuses to run."""
-    import onnx
-
-    model = onnx.load_model_from_string(content)
+    model = _model_proto().FromString(content)
     made = {output for node in model.graph.node for output in node.output}
     made |= {weight.name for weight in model.graph.initializer}
     # An input that nothing reads would still have to be fed.
@@ -103,3 +105,12 @@ def _without_weight_inputs(content: bytes) -> bytes:
     for extra in [entry for entry in model.graph.input if entry.name not in needed]:
         model.graph.input.remove(extra)
     return model.SerializeToString()
+
+
+def _model_proto() -> Any:
+    """ONNX's schema without the rest of its package, whose import would double a command's time."""
+    if "onnx" in sys.modules:
+        return import_module("onnx").ModelProto
+    package = find_spec("onnx")
+    assert package and package.origin
+    return runpy.run_path(str(Path(package.origin).with_name("onnx_ml_pb2.py")))["ModelProto"]

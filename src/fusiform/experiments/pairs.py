@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,11 +31,13 @@ def read_pairs(path: PathLike, people: dict[str, list[str]]) -> list[list[Pair]]
     A line is `NAME I J` for one person or `NAME I NAME J` for two. An optional first line gives
     `FOLDS N` or just `N`, for N pairs of each kind per fold; without it, all is one fold.
     """
-    rows = _rows(path)
-    header = rows.pop(0)[1] if rows and len(rows[0][1]) <= 2 and _all_numbers(rows[0][1]) else []
     photos = {name_key(name): _by_number(own) for name, own in people.items()}
+    header: list[str] = []
     pairs = []
-    for line, fields in rows:
+    for index, (line, fields) in enumerate(_rows(path)):
+        if index == 0 and len(fields) <= 2 and _all_numbers(fields):
+            header = fields
+            continue
         try:
             pairs.append(_pair(fields, photos))
         except DataError as error:
@@ -51,25 +54,26 @@ def read_pairs(path: PathLike, people: dict[str, list[str]]) -> list[list[Pair]]
     return [pairs[start : start + size] for start in range(0, len(pairs), size)]
 
 
-def _rows(path: PathLike) -> list[tuple[int, list[str]]]:
+def _rows(path: PathLike) -> Iterator[tuple[int, list[str]]]:
     """The fields of each line that has any, with its line number."""
     try:
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise DataError(f"{os.fspath(path)} is over the limit of {MAX_BYTES // 10**6} MB")
-        lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise DataError(f"{os.fspath(path)}: {error.strerror}") from error
     except UnicodeDecodeError:
         raise DataError(f"{os.fspath(path)} is not UTF-8 text; save it as UTF-8") from None
-    rows = []
-    for number, line in enumerate(lines, 1):
+    if len(text) > MAX_BYTES:
+        raise DataError(f"{os.fspath(path)} is over the limit of {MAX_BYTES // 10**6} MB")
+    for number, line in enumerate(text.splitlines(), 1):
+        if not line.strip() or line.startswith("#"):
+            continue
         separator = next((mark for mark in "\t;," if mark in line.strip()), " ")
         cells = next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
         # Spreadsheets write 3.0 for 3 in a column that has gaps.
         fields = [re.sub(r"^(\d+)\.0+$", r"\1", cell.strip()) for cell in cells if cell.strip()]
-        if fields and not line.startswith("#"):
-            rows.append((number, fields))
-    return rows
+        if fields:
+            yield number, fields
 
 
 def _all_numbers(fields: list[str]) -> bool:

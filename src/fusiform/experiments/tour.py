@@ -11,6 +11,7 @@ from fusiform.experiments.report import figure, row, section, write_page
 from fusiform.photos import Source
 from fusiform.pipeline.fitting import fit
 from fusiform.pipeline.perception import Perception
+from fusiform.pipeline.verifying import verify
 from fusiform.results import Face, Faces
 
 MOST_PHOTOS = 24
@@ -28,7 +29,7 @@ def run_tour(out: Path, photos: Sequence[Source], seed: int) -> tuple[Path, list
     )
     pairs = sorted(combinations(filter(None, seen), 2), key=_distance)
     del pairs[MOST_PAIRS // 2 : -MOST_PAIRS // 2]
-    compared = (figure(perception.verify(a.source, b.source).draw(), height=260) for a, b in pairs)
+    compared = (figure(verify(a.source, b.source).draw(), height=260) for a, b in pairs)
     sections = [
         section("Finding faces", "The main face is yellow.", row(found)),
         section("Same person?", "The most and least alike pairs of main faces.", row(compared)),

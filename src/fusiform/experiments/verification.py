@@ -18,9 +18,10 @@ from fusiform.folders import Sources, people_in
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training import Trainer
 from fusiform.parallel import ordered_map
-from fusiform.photos import PathLike, read
-from fusiform.pipeline.perception import Perception, verdict_for
+from fusiform.photos import PathLike
+from fusiform.pipeline.perception import Perception
 from fusiform.pipeline.training import make_trainer
+from fusiform.pipeline.verifying import Portrait, verdict_for
 
 log = logging.getLogger(__name__)
 
@@ -97,9 +98,9 @@ def evaluate(
 def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Trainer) -> Floats:
     """Rows of (probability, cosine), which are NaN where a face was missed."""
 
-    def signature(path: str) -> Floats | None:
+    def portrait(path: str) -> Portrait | None:
         try:
-            photo = read(path, colour=perception.needs_colour)
+            photo = perception.read(path)
         except PhotoError as error:
             trainer.skipped.add(error)
             return None
@@ -108,15 +109,15 @@ def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Train
         # With its face masked, a photo would only be a miss. The control asks what the
         # surroundings give away, so it is told where the face was.
         frames, _ = perception.finder.find(Scene.of(photo) if variant == "masked" else scene, True)
-        return perception.encoder.signatures(scene, frames)[0] if len(frames) else None
+        return Portrait.of(perception.encoder, scene, frames[0]) if len(frames) else None
 
     photos = photos_in(fold)
-    signatures = dict(zip(photos, ordered_map(signature, photos, trainer.jobs), strict=True))
+    portraits = dict(zip(photos, ordered_map(portrait, photos, trainer.jobs), strict=True))
     judged = np.full((len(fold), 2), np.nan)
     for row, pair in zip(judged, fold, strict=True):
-        first, second = signatures[pair.first], signatures[pair.second]
-        if first is not None and second is not None:
-            row[:] = perception.encoder.calibration.probability(first, second), first @ second
+        first, second = portraits[pair.first], portraits[pair.second]
+        if first and second:
+            row[:] = first.compared_with(second, perception.encoder.calibration)
     return judged
 
 

@@ -29,6 +29,7 @@ FILES = [NEUTRAL, INDICES, *(f"{name}.obj" for name in IDENTITIES)]
 SHA256 = "603f3b6cd1143723c3f811a96454753f7d06d49ee865883d3fa3e31334b5584f"
 """Of the hexadecimal checksums of `FILES`, joined in order."""
 PACKED = "modes.npz.xz"
+LARGEST_FILE = 128 * 2**20
 
 VERTICES = 26_719
 HEAD, MOUTH_SOCKET = range(11_248), range(11_248, 13_294)
@@ -52,7 +53,7 @@ def download(folder: Path) -> Path:
 def build(folder: Path) -> FaceModel:
     try:
         neutral, triangles = read_neutral(folder)
-        landmarks = np.array(json.loads((folder / INDICES).read_bytes())["idx_to_landmark_verts"])
+        landmarks = np.array(json.loads(_content(folder / INDICES))["idx_to_landmark_verts"])
         kept = np.array([*HEAD, *MOUTH_SOCKET, *EYE_SHELLS])
         modes = np.stack([mode[kept] for mode in _modes(folder, neutral)], axis=2, dtype=np.float32)
         vertices = parts.centred(neutral[kept], landmarks.reshape(68))
@@ -67,9 +68,8 @@ def build(folder: Path) -> FaceModel:
 
 
 def read_neutral(folder: Path) -> tuple[Floats, Ints]:
-    path = folder / NEUTRAL
     packed = folder / f"{NEUTRAL}.xz"
-    text = lzma.decompress(packed.read_bytes()) if packed.exists() else path.read_bytes()
+    text = _content(packed if packed.exists() else folder / NEUTRAL)
     polygons = [re.findall(rb" (\d+)", line) for line in re.findall(rb"(?m)^f( .*)", text)]
     fans = [(p[0], p[at], p[at + 1]) for p in polygons for at in range(1, len(p) - 1)]
     return _vertices(text, NEUTRAL), np.array(fans, np.int64).reshape(-1, 3) - 1
@@ -85,12 +85,20 @@ def among(triangles: Ints, kept: Ints) -> Ints:
 def _modes(folder: Path, neutral: Floats) -> Iterator[Floats]:
     if not (folder / PACKED).exists():
         files = (folder / f"{name}.obj" for name in IDENTITIES)
-        yield from (_vertices(file.read_bytes(), file.name) - neutral for file in files)
+        yield from (_vertices(_content(file), file.name) - neutral for file in files)
         return
     # The compact form: differences from one vertex to the next, in thousandths of a unit.
-    packed = np.load(io.BytesIO(lzma.decompress((folder / PACKED).read_bytes())))
+    packed = np.load(io.BytesIO(_content(folder / PACKED)))
     steps = dict(zip(packed["names"], packed["steps"], strict=True))
     yield from (steps[name].cumsum(axis=1).T * (MM_PER_UNIT / 1000) for name in IDENTITIES)
+
+
+def _content(path: Path) -> bytes:
+    with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as file:
+        content = file.read(LARGEST_FILE + 1)
+    if len(content) > LARGEST_FILE:
+        raise ValueError(f"{path.name} is over the limit of {LARGEST_FILE >> 20} MB")
+    return content
 
 
 def _vertices(text: bytes, name: str) -> Floats:

@@ -7,6 +7,8 @@ import numpy as np
 from fusiform.arrays import Floats, cosines, logistic
 
 RARE = 1e-3
+MOST_DISCOUNT = 0.75
+"""The share of a match that may be put down to a shared setting."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,15 @@ class Calibration:
     """The score at which "same" and "different" are equally likely."""
     likeness: Likeness
     svm: DifferenceSvm | None = None
+    setting_lift: float = 0.0
+    """How much of two strangers' score a shared camera, room and light can account for."""
 
-    def probability(self, first: Floats, second: Floats) -> Floats:
+    def probability(self, first: Floats, second: Floats, shared_setting: float = 0) -> Floats:
+        """`shared_setting`, from 0 to 1, weakens a match. It never reverses one."""
         scores = self.svm(first, second) if self.svm else cosines(first, second)
-        return logistic(self.slope * (scores.astype(np.float64) - self.threshold))
+        margins = scores.astype(np.float64) - self.threshold
+        margins -= np.clip(MOST_DISCOUNT * margins, 0, shared_setting * self.setting_lift)
+        return logistic(self.slope * margins)
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,13 @@ def obscured(grey: Bytes, frame: Points, rng: np.random.Generator) -> tuple[Byte
     return grey, frame
 
 
+def rotated(grey: Bytes, frame: Points, degrees: float) -> tuple[Bytes, Points]:
+    """Turned anticlockwise about the face's centre."""
+    warp = cv2.getRotationMatrix2D((frame[0].real - 0.5, frame[0].imag - 0.5), degrees, 1)
+    turned = cv2.warpAffine(grey, warp, grey.shape[::-1], borderMode=cv2.BORDER_REFLECT)
+    return np.asarray(turned, np.uint8), frame * [1, np.exp(-1j * np.radians(degrees))]
+
+
 def _resized(grey: Bytes, frame: Points, size: float, stretch: float = 1) -> tuple[Bytes, Points]:
     height, width = grey.shape
     shape = max(round(width * size * stretch), 2), max(round(height * size / stretch), 2)

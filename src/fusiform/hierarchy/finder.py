@@ -1,51 +1,45 @@
 """From votes to faces: each peak of the consensus is refined, judged and kept separate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from fusiform.arrays import Floats, Points, logistic
 from fusiform.hierarchy import frames as geometry
 from fusiform.hierarchy.hog import hog_rows
-from fusiform.hierarchy.linear import CompactLinear, Linear
+from fusiform.hierarchy.linear import Judge, Linear
 from fusiform.hierarchy.pyramid import Pyramid
 from fusiform.hierarchy.vote import Voter, face_widths
 from fusiform.hierarchy.windows import Window
+from fusiform.parallel import shared_map
 
 GLANCE = Window(rows=12, columns=10, pixels_per_cell=4, pixels_per_face=38)
-LEAST_VOTE = 0.36
-VOTES_BY_PLACES = ((4, 30), (LEAST_VOTE, 0.42))
-"""In a large photo, most of the time would go on the faintest peaks of the smallest faces."""
+SIEVE_BY_DOUBT = ((-1, 0, 2), (-9.0, -5.0, -2.0))
+"""The log-odds that a peak needs. A large photo has many faint peaks at its finest scales."""
 LEAST_EARLY_LOGIT = -5.0
 """Peaks judged below this after one refinement are not worth a second."""
+SAME_PLACE = 0.12
+"""In face widths, summed over the centre and the axis."""
+MOST_STEPS, SETTLED_MOVE = 4, 0.03
 SURE_LOGIT = 3.0
-TIERS = (slice(9, None), slice(3, 9), slice(0, 3))
-"""Scales searched together. The last three scales are two thirds of the work."""
+TIERS = (slice(7, None), slice(2, 7), slice(0, 2))
+"""Scales searched together. The last two scales are two thirds of the work."""
 MOST_GROWTH = 1.33
-"""A peak that refinement widens by more belongs to a coarser scale."""
+"""A face this much wider than a tier's coarsest scale belongs to the tier before."""
 PORTRAIT_AREA = 8
 """In squared face widths. A smaller face has more places to be faked in, so needs more evidence."""
 MOST_OVERLAP = 0.5
 SIZE_TOLERANCE = 0.85
 """A width is an estimate, so faces measured this much under the minimum still count."""
-CHUNK = 256
+CHUNK = 40
+"""Peaks followed together. It does not depend on the cores, so neither does the result."""
 
 
 def glance(pyramid: Pyramid, frames: Points, window: Window = GLANCE) -> Floats:
     """Layer 1 of each frame, resampled upright at the window's size. A row per frame."""
     crops = pyramid.crops(frames, window.grid, window.pixels_per_face)
     return hog_rows(crops, window.pixels_per_cell)
-
-
-@dataclass(frozen=True)
-class Judge:
-    """Rectified responses to learned templates, summed into the log-odds of a face."""
-
-    templates: CompactLinear
-    readout: Linear
-
-    def __call__(self, features: Floats) -> Floats:
-        return self.readout(np.maximum(self.templates(features), 0))[:, 0]
 
 
 def refine(
@@ -84,12 +78,13 @@ class Finder:
         logits: Floats = np.empty(0)
         is_settled = False
         for tier in TIERS:
-            peaks, votes = self.voter.peaks(pyramid, widths[tier], LEAST_VOTE)
-            peaks = peaks[votes > np.interp(_places(pyramid, peaks), *VOTES_BY_PLACES)]
+            peaks, scores = self.voter.peaks(pyramid, widths[tier])
+            peaks = peaks[scores > np.interp(_doubt(pyramid, peaks), *SIEVE_BY_DOUBT)]
             if not len(peaks):
                 continue
             refined, evidence = self._examine(pyramid, peaks)
-            faces = (evidence > least) & (abs(refined[:, 1]) >= SIZE_TOLERANCE * min_face)
+            sizes, widest = abs(refined[:, 1]), MOST_GROWTH * widths[tier][-1]
+            faces = (evidence > least) & (sizes >= SIZE_TOLERANCE * min_face) & (sizes <= widest)
             frames, logits = np.vstack([frames, refined[faces]]), np.append(logits, evidence[faces])
             strengths = logits.copy()
             strengths[: int(is_settled)] = np.inf
@@ -113,9 +108,10 @@ class Finder:
         faces, _ = self.find(pyramid, min_face, main_face=True)
         if len(faces):
             return faces[0]
-        peaks, votes = self.voter.peaks(pyramid, face_widths(pyramid, min_face), -np.inf)
+        anything = replace(self.voter, least=-np.inf)
+        peaks, scores = anything.peaks(pyramid, face_widths(pyramid, min_face))
         if len(peaks):
-            return peaks[votes.argmax()]
+            return peaks[scores.argmax()]
         return geometry.from_box((0, 0, pyramid.width, pyramid.height))
 
     def settle(self, pyramid: Pyramid, frames: Points) -> Points:
@@ -124,21 +120,49 @@ class Finder:
 
     def _examine(self, pyramid: Pyramid, peaks: Points) -> tuple[Points, Floats]:
         """The refined frames of the hopeful peaks, and the log-odds that each is a face."""
-        if len(peaks) > CHUNK:
-            halves = [self._examine(pyramid, half) for half in np.array_split(peaks, 2)]
-            return np.vstack([half[0] for half in halves]), np.hstack([half[1] for half in halves])
-        frames = refine(pyramid, peaks, self.steps[:1])
+        chunks = np.array_split(peaks[peaks[:, 0].imag.argsort()], -(-len(peaks) // CHUNK))
+        frames, logits = zip(*shared_map(partial(self._follow, pyramid), chunks), strict=True)
+        return np.concatenate(frames), np.concatenate(logits)
+
+    def _follow(self, pyramid: Pyramid, peaks: Points) -> tuple[Points, Floats]:
+        coarse, middle, fine = self.steps
+        frames = refine(pyramid, peaks, (coarse,))
         features = glance(pyramid, frames)
-        hopeful = self.judge(features) > LEAST_EARLY_LOGIT
+        early = self.judge(features)
+        frames = geometry.moved(frames, middle(features))
+        hopeful = early > LEAST_EARLY_LOGIT
         if not hopeful.any():
             return frames[:0], np.empty(0)
-        frames = geometry.moved(frames[hopeful], self.steps[1](features[hopeful]))
-        frames = self.settle(pyramid, frames)
-        frames = frames[abs(frames[:, 1]) <= MOST_GROWTH * abs(peaks[hopeful, 1])]
-        doubt = 0.5 * np.log(np.maximum(_places(pyramid, frames), 1))
-        return frames, self.judge(glance(pyramid, frames)) - doubt
+        frames = _converged(pyramid, _distinct(frames[hopeful], early[hopeful]), middle)
+        # A face's mirror image is a face, so it gives a second opinion with errors of its own.
+        crops = pyramid.crops(frames, GLANCE.grid, GLANCE.pixels_per_face)
+        features = hog_rows(np.concatenate([crops, crops[..., ::-1]]), GLANCE.pixels_per_cell)
+        moves, mirrored_moves = np.split(fine(features), 2)
+        frames = geometry.moved(frames, (moves + mirrored_moves * [-1, 1, 1, -1]) / 2)
+        return frames, self.judge(features).reshape(2, -1).mean(axis=0) - _doubt(
+            pyramid, frames
+        ).clip(0)
 
 
-def _places(pyramid: Pyramid, frames: Points) -> Floats:
-    """How many portraits of faces this size the photo could hold."""
-    return pyramid.width * pyramid.height / abs(frames[:, 1]) ** 2 / PORTRAIT_AREA
+def _converged(pyramid: Pyramid, frames: Points, step: Linear) -> Points:
+    """An unusual face, or a peak at the wrong scale, takes more than one step."""
+    moving = np.arange(len(frames))
+    for _ in range(MOST_STEPS):
+        moves = step(glance(pyramid, frames[moving]))
+        frames[moving] = geometry.moved(frames[moving], moves)
+        moving = moving[abs(moves).max(axis=1) > SETTLED_MOVE]
+        if not len(moving):
+            break
+    return frames
+
+
+def _distinct(frames: Points, strengths: Floats) -> Points:
+    """Several peaks lead to one face. Only the strongest is worth following."""
+    gaps = abs(frames[:, None] - frames).sum(axis=2) / abs(frames[:, 1])
+    return frames[~((gaps < SAME_PLACE) & (strengths[:, None] > strengths)).any(axis=0)]
+
+
+def _doubt(pyramid: Pyramid, frames: Points) -> Floats:
+    """Log-odds against a face, by how many portraits of its size the photo could hold."""
+    places = pyramid.width * pyramid.height / abs(frames[:, 1]) ** 2 / PORTRAIT_AREA
+    return 0.5 * np.log(places)

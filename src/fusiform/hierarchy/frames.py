@@ -32,9 +32,9 @@ def mirrored(points: Points) -> Points:
 
 def moved(frames: Points, moves: Floats) -> Points:
     """Apply moves of (right, down, log growth, turn), given in each face's own coordinates."""
-    shift, spin = moves[..., 0] + 1j * moves[..., 1], moves[..., 2] + 1j * moves[..., 3]
-    centres, axes = frames[..., 0], frames[..., 1]
-    return np.stack([centres + axes * shift, axes * np.exp(spin)], axis=-1)
+    steps = np.array(moves, np.float64, order="C").view(np.complex128)
+    steps[..., 1] = np.expm1(steps[..., 1])
+    return frames + frames[..., 1:] * steps
 
 
 def moves_between(starts: Points, ends: Points) -> Floats:

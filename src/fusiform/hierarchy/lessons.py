@@ -6,9 +6,9 @@ import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.hierarchy import frames as geometry
-from fusiform.hierarchy.degrade import degraded, obscured, reshaped
+from fusiform.hierarchy.degrade import degraded, obscured, reshaped, rotated
 from fusiform.hierarchy.finder import GLANCE, glance
-from fusiform.hierarchy.pyramid import around
+from fusiform.hierarchy.pyramid import Pyramid, around
 from fusiform.hierarchy.windows import Window
 
 
@@ -24,15 +24,22 @@ class Lesson:
     glances: int = 4
     obscure: float = 0
     """The chance that the copy is turned or covered."""
+    tilt: float = 0
+    """The most by which the copy is rotated, in degrees."""
+
+    def copy(self, grey: Bytes, frame: Points, rng: np.random.Generator) -> tuple[Pyramid, Points]:
+        grey, frame = reshaped(*around(grey, frame, -1.1 - 1.2j, 1.1 + 1.2j), rng)
+        if rng.random() < self.obscure:
+            grey, frame = obscured(grey, frame, rng)
+        if self.tilt:
+            grey, frame = rotated(grey, frame, rng.uniform(-self.tilt, self.tilt))
+        return degraded(grey, frame, rng, self.cut)
 
     def examples(
         self, grey: Bytes, frame: Points, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
         """The glances, and the moves that would centre them."""
-        grey, frame = reshaped(*around(grey, frame, -1.1 - 1.2j, 1.1 + 1.2j), rng)
-        if rng.random() < self.obscure:
-            grey, frame = obscured(grey, frame, rng)
-        pyramid, frame = degraded(grey, frame, rng, self.cut)
+        pyramid, frame = self.copy(grey, frame, rng)
         moves = self.spread * rng.normal(0, [1, 1, 1.7, 2.1], (self.glances, 4))
         starts = geometry.moved(frame, moves)
         moves = geometry.moves_between(starts, frame).astype(np.float32)
@@ -44,4 +51,5 @@ _INNER_FACE = Window(rows=10, columns=8, pixels_per_cell=4, pixels_per_face=44)
 CONGEALING = (Lesson(0.08, cut=0), *[Lesson(0.04, cut=0, window=_INNER_FACE)] * 6)
 STEPS = (Lesson(0.08, cut=0.3), Lesson(0.04, cut=0.3), Lesson(0.02, cut=0.3))
 FACE_LESSON = Lesson(0.03, cut=0.3, glances=2, obscure=0.5)
+SIEVE_LESSON = Lesson(0, cut=0.3, obscure=0.5, tilt=28)
 CLUTTER_LESSON = Lesson(0.02, cut=0.8, glances=2, obscure=0.5)

@@ -44,6 +44,17 @@ class CompactLinear:
         return products * self.step_sizes + self.offsets
 
 
+@dataclass(frozen=True)
+class Judge:
+    """Rectified responses to learned templates, summed into the log-odds of a face."""
+
+    templates: Linear | CompactLinear
+    readout: Linear
+
+    def __call__(self, features: Floats) -> Floats:
+        return self.readout(np.maximum(self.templates(features), 0))[:, 0]
+
+
 @kernel
 def _products(features: Floats, steps: Ints) -> Floats:
     """`features @ steps.T` in 16-bit integers, which a processor multiplies twice as fast."""
@@ -58,11 +69,18 @@ def _products(features: Floats, steps: Ints) -> Floats:
         for at in range(len(inputs)):
             rounded[row, at] = np.int32(np.rint(inputs[at] * scale))
     products = np.empty((len(features), len(steps)), np.float32)
-    for output in range(len(steps)):
-        weights = steps[output]
+    # Four outputs at a time share each input's load, and keep more reads from memory in flight.
+    last = len(steps) - 1
+    for output in range(0, len(steps), 4):
+        outputs = output, min(output + 1, last), min(output + 2, last), min(output + 3, last)
+        s, t, u, v = steps[outputs[0]], steps[outputs[1]], steps[outputs[2]], steps[outputs[3]]
         for row in range(len(features)):
-            levels, product = rounded[row], np.int32(0)
-            for at in range(len(weights)):
-                product = np.int32(product + np.int32(levels[at]) * np.int32(weights[at]))
-            products[row, output] = product / scales[row]
+            levels = rounded[row]
+            a = b = c = d = np.int32(0)
+            for at in range(len(levels)):
+                level = np.int32(levels[at])
+                a, b = np.int32(a + level * np.int32(s[at])), np.int32(b + level * np.int32(t[at]))
+                c, d = np.int32(c + level * np.int32(u[at])), np.int32(d + level * np.int32(v[at]))
+            for index, product in enumerate((a, b, c, d)):
+                products[row, outputs[index]] = product / scales[row]
     return products

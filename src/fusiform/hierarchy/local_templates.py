@@ -6,10 +6,11 @@ face's two sides are mirrored onto the same prototypes, so a face and its mirror
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from fusiform.arrays import Floats, Points, kernel, unit
+from fusiform.arrays import Floats, Points, kernel
 from fusiform.hierarchy import frames
 from fusiform.hierarchy.hog import orientation_histograms
 from fusiform.hierarchy.linear import Linear
@@ -24,14 +25,10 @@ FAINTEST_WEIGHT = 7.0
 """A patch is not shared with prototypes this many nats less likely than its nearest."""
 
 
-def gradient_cells(window: Window, pyramid: Pyramid, frame: Points) -> tuple[Floats, Floats]:
-    """Layer 1 of a face and of its mirror image, and whether each cell is inside the photo."""
+def _histograms(window: Window, pyramid: Pyramid, frame: Points) -> tuple[Floats, Floats]:
+    """A face's gradient histograms, and the crop that they are of."""
     crop = pyramid.crops(frame, window.grid, window.pixels_per_face)[0]
-    cell = window.pixels_per_cell
-    sides = np.stack([crop, crop[:, ::-1]])
-    cells = np.stack([orientation_histograms(side, cell, ORIENTATIONS) for side in sides])
-    seen = sides[:, cell // 2 :: cell, cell // 2 :: cell] >= 0
-    return np.sqrt(cells), seen.astype(np.float32)
+    return orientation_histograms(crop, window.pixels_per_cell, ORIENTATIONS), crop
 
 
 def patches(window: Window, pyramid: Pyramid, frame: Points) -> tuple[Floats, Floats]:
@@ -39,11 +36,12 @@ def patches(window: Window, pyramid: Pyramid, frame: Points) -> tuple[Floats, Fl
     rim = PATCH_CELLS - 1
     cells_per_face = window.pixels_per_face / window.pixels_per_cell
     centres = frames.grid(window.rows - rim, window.columns - rim, cells_per_face)
-    return _gather(*gradient_cells(window, pyramid, frame), centres)
+    return _gather(*_histograms(window, pyramid, frame), centres)
 
 
 def describe(appearance: Linear, patches: Floats, positions: Floats) -> Floats:
-    return np.hstack([unit(appearance(patches)), POSITION_WEIGHT * positions])
+    """Rows of a patch's unit-length components, and its weighted position."""
+    return _tagged(patches @ appearance.weights, appearance.offsets, positions)
 
 
 @dataclass(frozen=True)
@@ -56,18 +54,42 @@ class LocalTemplates:
     """The squared distance over which a prototype's pull falls by a factor of e."""
 
     def layer1(self, pyramid: Pyramid, frame: Points) -> Floats:
-        return gradient_cells(self.window, pyramid, frame)[0][0]
+        return np.sqrt(_histograms(self.window, pyramid, frame)[0])
 
     def respond(self, pyramid: Pyramid, frame: Points) -> Floats:
         points = describe(self.appearance, *patches(self.window, pyramid, frame))
-        # Minus the squared distance, but for a term that is the same for every prototype.
-        closeness = points @ (2 / self.softness * self.prototypes.T)
-        closeness -= np.vecdot(self.prototypes, self.prototypes) / self.softness
-        return unit(_pool(points, closeness, closeness.max(axis=1), self.prototypes).ravel())
+        closeness = self._closeness
+        return _pool(points, points @ closeness.weights, closeness.offsets, self.prototypes)
+
+    @cached_property
+    def _closeness(self) -> Linear:
+        """Minus the squared distance to each prototype, but for a term that they all share."""
+        squares = np.vecdot(self.prototypes, self.prototypes)
+        return Linear(2 / self.softness * self.prototypes.T, -squares / self.softness)
 
 
 @kernel
-def _gather(cells: Floats, seen: Floats, centres: Points) -> tuple[Floats, Floats]:
+def _both_sides(histograms: Floats, crop: Floats) -> tuple[Floats, Floats]:
+    """Layer 1 of a face and of its mirror image, and whether each cell is inside the photo."""
+    rows, columns, _ = histograms.shape
+    cell = len(crop) // rows
+    cells = np.empty((2, rows, columns, ORIENTATIONS), np.float32)
+    seen = np.empty((2, rows, columns), np.float32)
+    for row in range(rows):
+        middles = crop[row * cell + cell // 2]
+        for column in range(columns):
+            seen[0, row, column] = middles[column * cell + cell // 2] >= 0
+            seen[1, row, column] = middles[-1 - column * cell - cell // 2] >= 0
+            for at in range(ORIENTATIONS):
+                root = np.sqrt(histograms[row, column, at])
+                cells[0, row, column, at] = root
+                cells[1, row, -1 - column, (ORIENTATIONS // 2 - at) % ORIENTATIONS] = root
+    return cells, seen
+
+
+@kernel
+def _gather(histograms: Floats, crop: Floats, centres: Points) -> tuple[Floats, Floats]:
+    cells, seen = _both_sides(histograms, crop)
     rows, columns = centres.shape[0], (centres.shape[1] + 1) // 2
     run = PATCH_CELLS * ORIENTATIONS
     patches = np.empty((2 * rows * columns, PATCH_CELLS * run), np.float32)
@@ -96,19 +118,40 @@ def _gather(cells: Floats, seen: Floats, centres: Points) -> tuple[Floats, Float
 
 
 @kernel
-def _pool(points: Floats, closeness: Floats, closest: Floats, prototypes: Floats) -> Floats:
+def _tagged(projected: Floats, offsets: Floats, positions: Floats) -> Floats:
+    size = len(offsets)
+    points = np.empty((len(projected), size + 2), np.float32)
+    for row in range(len(points)):
+        point, source, energy = points[row], projected[row], np.float32(1e-24)
+        for at in range(size):
+            point[at] = source[at] + offsets[at]
+            energy += point[at] * point[at]
+        gain = np.float32(1) / np.sqrt(energy)
+        for at in range(size):
+            point[at] *= gain
+        for axis in range(2):
+            point[size + axis] = POSITION_WEIGHT * positions[row, axis]
+    return points
+
+
+@kernel
+def _pool(points: Floats, products: Floats, offsets: Floats, prototypes: Floats) -> Floats:
+    """The unit-length residuals. A point's closeness to a prototype is its product plus offset."""
     count, size = prototypes.shape
     residuals = np.zeros((count, size), np.float32)
     near, weights = np.empty(count + 1, np.uint32), np.empty(count, np.float32)
     for row in range(len(points)):
-        point, pulls = points[row], closeness[row]
-        least, found = closest[row] - np.float32(FAINTEST_WEIGHT), np.uint64(0)
+        point, pulls, closest = points[row], products[row], np.float32(-1e30)
+        for index in range(count):
+            pulls[index] += offsets[index]
+            closest = pulls[index] if pulls[index] > closest else closest
+        least, found = closest - np.float32(FAINTEST_WEIGHT), np.uint64(0)
         for index in range(count):
             near[found] = index
             found += np.uint64(pulls[index] > least)
         total = np.float32(0)
         for slot in range(found):
-            weights[slot] = np.exp(pulls[near[slot]] - closest[row])
+            weights[slot] = np.exp(pulls[near[slot]] - closest)
             total += weights[slot]
         for slot in range(found):
             weight = weights[slot] / total
@@ -123,4 +166,7 @@ def _pool(points: Floats, closeness: Floats, closest: Floats, prototypes: Floats
         gain = np.float32(1) / (np.sqrt(energy) + np.float32(0.1))
         for at in range(size):
             residual[at] = np.copysign(np.sqrt(abs(residual[at])), residual[at]) * gain
-    return residuals
+    flat, energy = residuals.ravel(), np.float32(1e-24)
+    for at in range(len(flat)):
+        energy += flat[at] * flat[at]
+    return flat * (np.float32(1) / np.sqrt(energy))

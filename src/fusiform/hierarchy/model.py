@@ -1,6 +1,7 @@
 """The whole trained hierarchy."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from fusiform.hierarchy.identities import Discriminant, PersonPooling
 from fusiform.hierarchy.local_templates import LocalTemplates
 from fusiform.hierarchy.pyramid import Pyramid
 from fusiform.hierarchy.whole_templates import WholeTemplates
+from fusiform.parallel import shared_map
 
 
 @dataclass(frozen=True)
@@ -49,4 +51,6 @@ class Model:
     def signatures(self, pyramid: Pyramid, frames: Points) -> Floats:
         if not len(frames):
             return np.empty((0, self.identities.dimensions), np.float32)
-        return self.identities(np.stack([self.lower.respond(pyramid, frame) for frame in frames]))
+        return self.identities(
+            np.stack(shared_map(partial(self.lower.respond, pyramid), list(frames)))
+        )

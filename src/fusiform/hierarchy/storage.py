@@ -14,17 +14,20 @@ from safetensors.numpy import save
 from fusiform.errors import ModelError
 from fusiform.hierarchy.calibration import Calibration, DifferenceSvm, Likeness, NetworkCalibration
 from fusiform.hierarchy.collisions import HashTables
-from fusiform.hierarchy.finder import Finder, Judge
+from fusiform.hierarchy.finder import Finder
 from fusiform.hierarchy.identities import Discriminant, PersonPooling
-from fusiform.hierarchy.linear import CompactLinear, Linear
+from fusiform.hierarchy.linear import CompactLinear, Judge, Linear
 from fusiform.hierarchy.local_templates import LocalTemplates
 from fusiform.hierarchy.model import LowerLayers, Model
 from fusiform.hierarchy.vote import Voter
 from fusiform.hierarchy.whole_templates import WholeTemplates
 from fusiform.hierarchy.windows import Window
 
-FORMAT_VERSION = 1
-"""Covers these parts' names and fields, and the constants that their arrays were learned under."""
+FORMAT_VERSION = 2
+"""Covers these parts' names and fields, and the constants that their arrays were learned under.
+
+Format 1 lacks some fields, whose defaults are what it meant.
+"""
 _PARTS: dict[str, type] = {
     part.__name__: part
     for part in (
@@ -54,10 +57,10 @@ def load(path: str | os.PathLike[str], kind: type[_Part], *inner: type) -> tuple
     try:
         with safe_open(name, "numpy") as file:
             header = json.loads((file.metadata() or {})["fusiform"])
-            if header["version"] != FORMAT_VERSION:
+            if header["version"] > FORMAT_VERSION:
                 raise ModelError(
                     f"{name} has model format {header['version']}, and this fusiform reads "
-                    f"format {FORMAT_VERSION}; upgrade fusiform"
+                    f"up to {FORMAT_VERSION}; upgrade fusiform"
                 )
             arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
         if _digest(header["outline"], arrays) != header["sha256"]:
@@ -65,7 +68,7 @@ def load(path: str | os.PathLike[str], kind: type[_Part], *inner: type) -> tuple
         part = _rebuild(header["outline"], arrays, parts)
     except OSError as error:
         raise ModelError(f"{name} cannot be read: {error}") from error
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
         raise ModelError(f"{name} is not a fusiform model, or is cut short") from error
     if not isinstance(part, kind):
         raise ModelError(f"{name} holds a {type(part).__name__}, not a {kind.__name__}")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -31,6 +31,8 @@ LABELLED_PHOTOS = 12_000
 FINDER_SIDE = 500
 CALIBRATION_FOLDS = 4
 COPIES_PER_CAMERA = 40
+SETTING_LIFT = 2.0
+"""In deviations of strangers' cosines. A hierarchy's signatures keep a trace of the camera."""
 FRAME_NOISE = (0.015, 0.015, 0.03, 0.03)
 
 
@@ -132,6 +134,8 @@ class Trainer:
             identities = fit_identities(examples.only(~held), self.settings)
             groups.append(HeldOut(identities(examples.responses[held]), examples.people[held]))
         calibration = calibrating.fit_cosine(groups, rng)
+        lift = SETTING_LIFT * calibration.likeness.stranger_spread
+        calibration = replace(calibration, setting_lift=lift)
         return Model(lower, fit_identities(examples, self.settings), calibration)
 
     def _small_greys(self, photos: Sequence[Source]) -> list[Bytes]:

@@ -1,17 +1,23 @@
 """Windows of layer-1 cells: what the vote and the templates look at."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, Points
+from fusiform.arrays import Bytes, Floats, Ints, Points
 from fusiform.hierarchy import frames
+from fusiform.hierarchy.harmonics import harmonics
 from fusiform.hierarchy.hog import hog
 from fusiform.hierarchy.lbp import lbp
 from fusiform.hierarchy.pyramid import OUTSIDE, Pyramid
 
-FEATURES: dict[str, Callable[[Floats, int], Floats]] = {"hog": hog, "lbp": lbp}
+
+def layer1(feature: str, image: Floats | Bytes, pixels_per_cell: int) -> Floats:
+    """A grey image's cells, shape (rows, columns, channels)."""
+    if feature == "harmonics":
+        return harmonics(image, pixels_per_cell)
+    return {"hog": hog, "lbp": lbp}[feature](np.asarray(image, np.float32), pixels_per_cell)
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class Window:
         return frames.grid(self.rows * cell, self.columns * cell, self.pixels_per_face)
 
     def cells(self, image: Floats) -> Floats:
-        return FEATURES[self.feature](image, self.pixels_per_cell)
+        return layer1(self.feature, image, self.pixels_per_cell)
 
     def template(self, pyramid: Pyramid, frame: Points, *, mirror: bool = False) -> Floats:
         """What a dense search would see at `frame`: its rim is normalised by real neighbours."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, unit
+from fusiform.arrays import Floats, Ints, best_cut, unit
 
 SHARPNESS = 20.0
 """The length of a new person's weights: logits per unit of cosine."""
@@ -55,9 +55,6 @@ def entropy_threshold(weights: Floats, totals: Floats, views: Floats, rows: Ints
     """
     logits, own = views @ weights.T, (np.arange(len(views)), rows)
     logits[own] = -1e4
-    unfamiliar = np.sort(entropy(logits))
+    unfamiliar = entropy(logits)
     logits[own] = np.vecdot(views, imprinted(totals[rows] - views))
-    familiar = np.sort(entropy(logits))
-    entropies = np.sort(np.concatenate([familiar, unfamiliar]))
-    cuts = (entropies[:-1] + entropies[1:]) / 2
-    return float(cuts[np.argmax(familiar.searchsorted(cuts) - unfamiliar.searchsorted(cuts))])
+    return best_cut(unfamiliar, entropy(logits))

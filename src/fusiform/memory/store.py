@@ -105,6 +105,7 @@ class Store:
         with self._explained():
             self.run("PRAGMA foreign_keys = ON")
             self.run("PRAGMA secure_delete = ON")
+            self.run("PRAGMA trusted_schema = OFF")
         with self.transaction(write=False):
             is_blank = self._is_blank()
         if is_blank:
@@ -122,6 +123,9 @@ class Store:
                 f"{self.path} has memory format {version}, and this fusiform reads format "
                 f"{FORMAT_VERSION}; upgrade fusiform"
             )
+        with self._explained():
+            # Under the default, a power cut can bring the journal back and undo the last commit.
+            self._patiently("PRAGMA synchronous = EXTRA")
         with suppress(StoreError):  # A full or read-only disk must not stop reading.
             self.scrub()
 

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from fusiform.arrays import Points
-from fusiform.encoders.interface import Scene
 from fusiform.encoders.loading import EncoderLike
 from fusiform.errors import NoFaceError, PhotoError
 from fusiform.face3d.belief import Belief, cluster_of
@@ -16,12 +15,12 @@ from fusiform.face3d.loading import FaceModelLike, load_face_model, load_recogni
 from fusiform.face3d.recall import Cluster
 from fusiform.memory import heads
 from fusiform.memory.catalogue import to_frames
-from fusiform.parallel import one_thread_each
+from fusiform.parallel import on_cores
 from fusiform.photos import PathLike, Photo, Source, read
 from fusiform.pipeline.fitted import Fit
 from fusiform.pipeline.memory import Memory
 from fusiform.pipeline.perception import Perception
-from fusiform.results import Face, face_fields
+from fusiform.results import Face
 
 Method = Literal["fast", "paper"]
 SWEEPS = {"fast": 5, "paper": 100}
@@ -59,8 +58,7 @@ def fit(
     else:
         subject = _found(Perception.load(encoder, finder), pixels, face)
     recogniser = load_recogniser(model, features)
-    # The products are small, so that BLAS's threads would only wait for each other.
-    with one_thread_each:
+    with on_cores():
         explanation = explain(
             *(model, recogniser, pixels.pixels, subject.frame, subject.recollection),
             optimise=method == "fast",
@@ -90,10 +88,9 @@ def _opened(memory: Memory | PathLike) -> AbstractContextManager[Memory]:
 
 
 def _found(perception: Perception, photo: Photo, index: int) -> _Subject:
-    frames, scores = perception.finder.find(Scene.of(photo), index == 0)
-    _require_face(photo, index, len(frames))
-    fields = face_fields(frames * photo.reduction, scores, photo.width, photo.height)
-    return _Subject(Face(*fields[index]), frames[index], Recollection())
+    look = perception.look(photo, signatures=False, main_face=index == 0)
+    _require_face(photo, index, len(look.frames))
+    return _Subject(look.faces()[index], look.frames[index], Recollection())
 
 
 def _remembered(memory: Memory, source: Source, photo: Photo, index: int, model: str) -> _Subject:

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 from itertools import islice
-from typing import Any, Self
+from typing import Self
 
 from fusiform.cluster import Client
-from fusiform.encoders.interface import Encoder
 from fusiform.encoders.loading import EncoderLike
-from fusiform.errors import NoFaceError, PhotoError, RequestError, StoreError
+from fusiform.errors import PhotoError, RequestError
 from fusiform.folders import Sources, expand, people_in
 from fusiform.memory import consolidation, erasure, history, recognition, statements
 from fusiform.memory.history import Step
 from fusiform.memory.mind import GateName, Mind
 from fusiform.memory.names import clean_name, resolve, resolve_person
 from fusiform.memory.store import Store
-from fusiform.photos import PathLike, Source, name_of
-from fusiform.pipeline import intake, recall, reencoding
+from fusiform.photos import PathLike, Source
+from fusiform.pipeline import enrolling, intake, recall, reencoding
+from fusiform.pipeline.eyes import Eyes, remember
 from fusiform.pipeline.intake import Arrival
 from fusiform.pipeline.perception import Perception
 from fusiform.results import Enrolment, Faces, Person, RecognisedFace, Scan, Sleep
@@ -47,13 +46,11 @@ class Memory:
     ) -> None:
         if gate not in ("calibrated", "entropy"):
             raise ValueError(f"gate must be 'calibrated' or 'entropy', not {gate!r}")
-        self._gate, self._min_face, self._jobs = gate, min_face, jobs
-        self._encoder, self._finder = encoder, finder
+        self._gate, self._jobs = gate, jobs
         self._mind: tuple[int, Mind] | None = None
-        self._perception: Perception | None = None
         self._store = Store(path, create=create)
         try:
-            self._adopt_encoder()
+            self._eyes = Eyes(self._store, encoder, finder, min_face)
         except BaseException:
             self.close()
             raise
@@ -82,25 +79,9 @@ class Memory:
         photos = [(clean_name(name), list(expand(own))) for name, own in people.items()]
         sources = (source for _, own in photos for source in own)
         incoming = iter(list(self._perceive(sources, main_face=True, everything=True)))
-        enrolments = []
+        seen = [(name, list(islice(incoming, len(own)))) for name, own in photos]
         with self.thinking(write=True) as mind:
-            step, newest = Step(mind), mind.catalogue.newest_face()
-            for name, own in photos:
-                faces, errors = [], []
-                for arrival in islice(incoming, len(own)):
-                    if arrival.sighting and len(arrival.sighting.frames):
-                        faces += intake.record(mind, arrival, despite_forgetting=True)[1]
-                    else:
-                        errors.append(arrival.error or NoFaceError(name_of(arrival.source)))
-                if faces:
-                    step.meet(face for face in faces if face > newest)
-                    statements.label(step, faces, name)
-                enrolments.append(Enrolment(name, tuple(dict.fromkeys(faces)), tuple(errors)))
-            mind.recount_strangers(mind.catalogue.drop_superseded())
-            step.finish(
-                f"enroll {photos[0][0]}" if len(photos) == 1 else f"enroll {len(photos)} people"
-            )
-        return enrolments
+            return enrolling.enroll(mind, seen)
 
     def enroll_folders(self, folder: PathLike) -> list[Enrolment]:
         """Enrol each subfolder's photos under the subfolder's name, as one step."""
@@ -213,15 +194,12 @@ class Memory:
         Returns how many photos were missing, so that their faces were encoded from thumbnails.
         """
         perception = Perception.load(encoder, finder or "consensus")
-        description = _describe(perception.encoder)
         with self.thinking(write=True) as mind:
+            remember(self._store, perception.encoder, finder)
             missing = reencoding.replace_signatures(mind, perception.encoder, self._jobs)
-            self._store.set("encoder", description)
-            if finder:
-                self._store.set("finder", finder)
             consolidation.rebuild(Mind(self._store, self._gate))
-        self._mind = self._perception = None
-        self._encoder, self._finder = encoder, finder or self._finder
+        self._mind = None
+        self._eyes = Eyes(self._store, encoder, finder or self._eyes.finder, self._eyes.min_face)
         return missing
 
     def _faces(self, ids: Iterable[int]) -> list[int]:
@@ -248,44 +226,16 @@ class Memory:
             incoming = intake.arrivals(mind.catalogue, sources, by_content=client is None)
 
         def is_wanted(arrival: Arrival) -> bool:
-            return everything or not intake.is_searched(arrival.known, self._min_face)
+            return everything or not intake.is_searched(arrival.known, self._eyes.min_face)
 
         return intake.perceived(
-            incoming, is_wanted, self._eyes, main_face=main_face, jobs=self._jobs, client=client
+            incoming,
+            is_wanted,
+            self._eyes.perception,
+            main_face=main_face,
+            jobs=self._jobs,
+            client=client,
         )
-
-    def _adopt_encoder(self) -> None:
-        """A new memory takes the encoder it is given. An old one checks it."""
-        with self._store.transaction(write=False):
-            is_new = self._store.setting("encoder") is None
-        if is_new:
-            finder = self._finder or "consensus"
-            description = _describe(Perception.load(self._encoder or "hierarchy", finder).encoder)
-            with self._store.transaction(write=True):
-                if self._store.setting("encoder") is None:
-                    self._store.set("encoder", description)
-                    self._store.set("finder", finder)
-        if self._encoder:
-            self._eyes()
-
-    def _eyes(self) -> Perception:
-        if self._perception is None:
-            with self._store.transaction(write=False):
-                stored, finder = self._store.setting("encoder"), self._store.setting("finder")
-            perception = Perception.load(
-                self._encoder or stored["name"], self._finder or finder, self._min_face
-            )
-            self._check(perception.encoder, stored)
-            self._perception = perception
-        return self._perception
-
-    def _check(self, encoder: Encoder, stored: dict[str, Any]) -> None:
-        if encoder.fingerprint != stored["fingerprint"]:
-            raise StoreError(
-                f"{self._store.path} was made with another encoder ({stored['name']}, "
-                f"{stored['fingerprint'][:8]}); "
-                f"move it with `fusiform reencode --encoder {encoder.name}`"
-            )
 
     @contextmanager
     def thinking(self, *, write: bool) -> Iterator[Mind]:
@@ -295,20 +245,10 @@ class Memory:
             version = self._store.value("PRAGMA data_version")
             if kept is None or kept[0] != version:
                 kept = version, Mind(self._store, self._gate)
-                if self._perception:
-                    self._check(self._perception.encoder, self._store.setting("encoder"))
+                self._eyes.recheck()
             yield kept[1]
         self._mind = kept
 
 
 def _listing(whom: Sequence[object]) -> str:
     return ", ".join(map(str, whom[:3])) + (f" and {len(whom) - 3} more" if len(whom) > 3 else "")
-
-
-def _describe(encoder: Encoder) -> dict[str, object]:
-    return {
-        "name": encoder.name,
-        "fingerprint": encoder.fingerprint,
-        "dimensions": encoder.dimensions,
-        "likeness": asdict(encoder.calibration.likeness),
-    }

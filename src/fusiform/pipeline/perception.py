@@ -1,4 +1,4 @@
-"""Seeing: `find_faces`, `verify` and `encode`."""
+"""Seeing: `find_faces` and `encode`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,19 +8,33 @@ from typing import Any, Self
 
 import numpy as np
 
+from fusiform.arrays import Floats, Points
 from fusiform.cluster import Client
 from fusiform.encoders.interface import Encoder, FaceFinder, Scene
 from fusiform.encoders.loading import EncoderLike, load_encoder, load_finder
 from fusiform.encoders.yunet import YuNetFinder
-from fusiform.errors import ClusterError, ModelError, NoFaceError, PhotoError
+from fusiform.errors import ClusterError, ModelError, PhotoError
 from fusiform.folders import Sources, expand
-from fusiform.photos import Source, read
+from fusiform.parallel import on_cores
+from fusiform.photos import Photo, Source, read
 from fusiform.pipeline.attempts import attempts
-from fusiform.results import Encoding, Face, Faces, Verdict, Verification, face_fields
+from fusiform.results import Encoding, Face, Faces, face_fields
 
-SAME_FROM = 0.99
-DIFFERENT_UP_TO = 0.1
-"""`verify` asks more of "same": a shared camera lifts strangers' scores, and a merge costs more."""
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """The faces of one photo, main face first, while its pixels are still at hand."""
+
+    scene: Scene
+    frames: Points
+    scores: Floats
+    signatures: Floats | None
+
+    def faces(self) -> tuple[Face, ...]:
+        photo = self.scene.photo
+        fields = face_fields(self.frames * photo.reduction, self.scores, photo.width, photo.height)
+        rows = [None] * len(fields) if self.signatures is None else self.signatures
+        return tuple(Face(*own, row) for own, row in zip(fields, rows, strict=True))
 
 
 @dataclass(frozen=True)
@@ -45,17 +59,21 @@ class Perception:
     def needs_colour(self) -> bool:
         return self.finder.needs_colour or self.encoder.needs_colour
 
+    def read(self, source: Source) -> Photo:
+        return read(source, colour=self.needs_colour, min_face=self.min_face)
+
+    def look(self, photo: Photo, *, signatures: bool = True, main_face: bool = False) -> Look:
+        with on_cores():
+            scene = Scene.of(photo)
+            frames, scores = self.finder.find(scene, main_face)
+            encoded = self.encoder.signatures(scene, frames) if signatures else None
+        return Look(scene, frames, scores, encoded)
+
     def see(
         self, source: Source, *, signatures: bool = True, main_face: bool = False
     ) -> Faces[Face]:
-        photo = read(source, colour=self.needs_colour, min_face=self.min_face)
-        scene = Scene.of(photo)
-        frames, scores = self.finder.find(scene, main_face)
-        encoded = self.encoder.signatures(scene, frames) if signatures else [None] * len(frames)
-        fields = face_fields(frames * photo.reduction, scores, photo.width, photo.height)
-        return Faces(
-            source, tuple(Face(*own, row) for own, row in zip(fields, encoded, strict=True))
-        )
+        look = self.look(self.read(source), signatures=signatures, main_face=main_face)
+        return Faces(source, look.faces())
 
     def see_all(
         self,
@@ -67,10 +85,10 @@ class Perception:
         client: Client | None = None,
     ) -> Iterator[Faces[Face] | PhotoError]:
         """One outcome per photo, in order. A bad photo yields its error and the rest go on."""
-        look = partial(_faces_in, self, signatures, main_face)
+        work = partial(_faces_in, self, signatures, main_face)
         waiting, sent = tee(expand(sources))
         for outcome, source in zip(
-            attempts(((one, look) for one in sent), jobs, client), waiting, strict=False
+            attempts(((one, work) for one in sent), jobs, client), waiting, strict=False
         ):
             yield outcome if isinstance(outcome, PhotoError) else Faces(source, outcome or ())
 
@@ -78,15 +96,6 @@ class Perception:
         """A worker is sent names, and loads the models for itself."""
         finder = "yunet" if isinstance(self.finder, YuNetFinder) else "consensus"
         return _Elsewhere, (self.encoder.name, self.encoder.fingerprint, finder, self.min_face)
-
-    def verify(self, first: Source, second: Source) -> Verification:
-        compared = self.see(first, main_face=True), self.see(second, main_face=True)
-        for faces in compared:
-            if not faces:
-                raise NoFaceError(faces.photo)
-        a, b = (np.asarray(faces[0].signature) for faces in compared)
-        probability = float(self.encoder.calibration.probability(a, b))
-        return Verification(verdict_for(probability), probability, float(a @ b), compared)
 
 
 def _faces_in(
@@ -117,12 +126,6 @@ class _Elsewhere:
         return getattr(self._loaded, name)
 
 
-def verdict_for(probability: float) -> Verdict:
-    if probability >= SAME_FROM:
-        return "same"
-    return "different" if probability <= DIFFERENT_UP_TO else "unsure"
-
-
 def find_faces(
     photo: Source,
     *,
@@ -136,18 +139,6 @@ def find_faces(
     photo's longer side if that is more. Lower is slower.
     """
     return Perception.load(encoder, finder, min_face).see(photo, signatures=False)
-
-
-def verify(
-    first: Source,
-    second: Source,
-    *,
-    encoder: EncoderLike = "hierarchy",
-    finder: str = "consensus",
-    min_face: float | None = None,
-) -> Verification:
-    """Whether two photos' main faces are one person. Raises `NoFaceError` if either has none."""
-    return Perception.load(encoder, finder, min_face).verify(first, second)
 
 
 def encode(

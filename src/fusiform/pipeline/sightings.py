@@ -55,16 +55,16 @@ def digest_of(source: Source) -> bytes:
 
 def sight(perception: Perception, source: Source, *, main_face: bool) -> Sighting:
     photo = read(source, colour=True, min_face=perception.min_face)
-    scene = Scene.of(photo)
-    frames, scores = perception.finder.find(scene, main_face)
+    look = perception.look(photo, main_face=main_face)
+    assert look.signatures is not None
     return Sighting(
         width=photo.width,
         height=photo.height,
         searched_from=None if main_face else photo.min_face,
-        frames=frames * photo.reduction,
-        scores=scores,
-        signatures=perception.encoder.signatures(scene, frames),
-        thumbnails=[_thumbnail(scene, frame) for frame in frames],
+        frames=look.frames * photo.reduction,
+        scores=look.scores,
+        signatures=look.signatures,
+        thumbnails=[_thumbnail(look.scene, frame) for frame in look.frames],
     )
 
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fusiform.arrays import Floats, unit
+from fusiform.arrays import Floats, best_cut, unit
 from fusiform.experiments.papers import charts, crowds, stage
 from fusiform.experiments.papers.crowds import Crowd
 from fusiform.experiments.papers.lab import Lab
-from fusiform.experiments.papers.matching import best_cut
 from fusiform.experiments.papers.networks import described, networks
 from fusiform.experiments.papers.results import Finding, Row
 from fusiform.memory import classifier
@@ -52,10 +51,7 @@ def judges(lab: Lab, crowd: Crowd, people: int) -> tuple[Judge, Judge]:
 
 
 def threshold(judge: Judge, crowd: Crowd, half: int) -> float:
-    familiar, unfamiliar = map(judge, _views(crowd, half))
-    return best_cut(
-        np.r_[familiar, unfamiliar], np.arange(len(familiar) + len(unfamiliar)) < len(familiar)
-    )
+    return best_cut(*map(judge, _views(crowd, half)))
 
 
 def _views(crowd: Crowd, half: int) -> Sequence[Floats]:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from fusiform.arrays import Bools, Floats, Ints, cosines
+from fusiform.arrays import Bools, Floats, Ints, best_cut, cosines
 from fusiform.experiments.pairs import Pair
 from fusiform.photos import Source
 
@@ -49,16 +49,8 @@ class People:
         return cls([photo for own in albums for photo in own], labels)
 
 
-def best_cut(scores: Floats, truths: Bools) -> float:
-    """The threshold that gets most right, counting both kinds equally."""
-    order = np.sort(scores, axis=None)
-    cuts = (order[:-1] + order[1:]) / 2
-    yes, no = (np.sort(scores[own]).searchsorted(cuts) / own.sum() for own in (truths, ~truths))
-    return float(cuts[np.argmax(no - yes)])
-
-
 def accuracies(scores: Floats, same: Bools) -> Floats:
     """Of each fold, at the threshold that the other folds suggest. Folds share no people."""
-    others = ~np.eye(len(same), dtype=bool)
-    cuts = [[best_cut(scores[own], same[own])] for own in others]
+    others = ~np.eye(len(same), dtype=bool)[..., None]
+    cuts = [[best_cut(scores[own & same], scores[own & ~same])] for own in others]
     return ((scores > cuts) == same).mean(axis=1)
