@@ -5,7 +5,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import lru_cache
@@ -18,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+GRACE_SECONDS = 0.5
 _allowance: ContextVar[int | None] = ContextVar("cores", default=None)
 
 
@@ -129,11 +130,19 @@ def ordered_map(
                     continue
                 pending.append(pool.submit(work, item))
                 while pending and (len(pending) > 4 * jobs or pending[0].done()):
-                    yield pending.popleft().result()
+                    yield _oldest(pending)
             while pending:
-                yield pending.popleft().result()
+                yield _oldest(pending)
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)
+            # Brief work is seen through. Ctrl-C must not wait for the compiler or a download.
+            wait(filter(Future.running, pending), timeout=GRACE_SECONDS)
+
+
+def _oldest(pending: deque[Future[_Result]]) -> _Result:
+    result = pending[0].result()
+    pending.popleft()
+    return result
 
 
 def _pool(threads: int) -> ThreadPoolExecutor:

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -48,9 +49,11 @@ class Photo:
 
     @property
     def grey(self) -> NDArray[np.uint8]:
-        if self.pixels.ndim == 2:
-            return self.pixels
-        return np.asarray(Image.fromarray(self.pixels).convert("L"))
+        return self.pixels if self.pixels.ndim == 2 else grey_of(self.pixels)
+
+
+def grey_of(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
 def name_of(source: Source) -> str:

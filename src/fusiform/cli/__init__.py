@@ -5,6 +5,7 @@ Commands import what they use when they run, which keeps `--help` and mistakes i
 
 import atexit
 import gc
+import os
 import sys
 import warnings
 
@@ -13,6 +14,8 @@ import typer
 from fusiform.cli import demo, imagining, learning, remembering, reproducing, seeing, sharing
 from fusiform.cli.output import note
 from fusiform.errors import FusiformError
+
+INTERRUPTED = 130
 
 app = typer.Typer(
     help="Face recognition that learns who it sees. Nothing leaves this machine.",
@@ -44,6 +47,12 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         app(prog_name="fusiform")
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            # Everything is saved or rolled back. Python would wait for threads that are compiling.
+            sys.stdout.flush()
+            os._exit(INTERRUPTED)
+        raise
     except FusiformError as error:
         _stop(str(error))
     except MemoryError:

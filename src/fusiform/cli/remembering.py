@@ -9,7 +9,7 @@ from typer import Argument, BadParameter, Option
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.options import DEFAULT_MEMORY, Gate
-from fusiform.cli.output import Output, counted, note, tracked
+from fusiform.cli.output import Output, counted, note, stages_shown, tracked
 from fusiform.cli.seeing import listed, report_faces
 from fusiform.cli.startup import load_numba_without_blas
 
@@ -204,7 +204,8 @@ def reencode(
     """Move a memory to another encoder, keeping what was said."""
     with Output(json) as output, fusiform.Memory(memory, jobs=jobs, create=False) as store:
         note("Encoding every face again. Stopping now would leave the memory as it was.")
-        missing = store.reencode(encoder, finder=finder)
+        with stages_shown():
+            missing = store.reencode(encoder, finder=finder)
         if missing:
             note(f"Used thumbnails for {counted(missing, 'photo')} that could not be read.")
         output.say({"encoder": encoder, "missing": missing}, f"The memory now uses {encoder}")

@@ -10,9 +10,9 @@ from fusiform.arrays import Bytes, Floats, Points
 from fusiform.encoders import crops
 from fusiform.face3d.model import LATENT_SHAPE
 from fusiform.face3d.view import NEARNESS, VIEW_VALUES, View
-from fusiform.hierarchy.finder import glance
 from fusiform.hierarchy.linear import Linear
 from fusiform.hierarchy.pyramid import Pyramid
+from fusiform.hierarchy.refinement import glance
 from fusiform.hierarchy.windows import Window
 
 UNIT_FRAME = np.array([0j, 1])

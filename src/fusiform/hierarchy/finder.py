@@ -1,27 +1,18 @@
-"""From votes to faces: each peak of the consensus is refined, judged and kept separate."""
+"""From votes to faces: which peaks to examine, which to keep, and in what order."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from fusiform.arrays import Floats, Points, logistic
 from fusiform.hierarchy import frames as geometry
-from fusiform.hierarchy.hog import hog_rows
-from fusiform.hierarchy.linear import Judge, Linear
+from fusiform.hierarchy.linear import Judge
 from fusiform.hierarchy.pyramid import Pyramid
+from fusiform.hierarchy.refinement import Steps, examine, refine
 from fusiform.hierarchy.vote import Voter, face_widths
-from fusiform.hierarchy.windows import Window
-from fusiform.parallel import shared_map
 
-GLANCE = Window(rows=12, columns=10, pixels_per_cell=4, pixels_per_face=38)
 SIEVE_BY_DOUBT = ((-1, 0, 2), (-9.0, -5.0, -2.0))
 """The log-odds that a peak needs. A large photo has many faint peaks at its finest scales."""
-LEAST_EARLY_LOGIT = -5.0
-"""Peaks judged below this after one refinement are not worth a second."""
-SAME_PLACE = 0.12
-"""In face widths, summed over the centre and the axis."""
-MOST_STEPS, SETTLED_MOVE = 4, 0.03
 SURE_LOGIT = 3.0
 TIERS = (slice(7, None), slice(2, 7), slice(0, 2))
 """Scales searched together. The last two scales are two thirds of the work."""
@@ -32,23 +23,6 @@ PORTRAIT_AREA = 8
 MOST_OVERLAP = 0.5
 SIZE_TOLERANCE = 0.85
 """A width is an estimate, so faces measured this much under the minimum still count."""
-CHUNK = 40
-"""Peaks followed together. It does not depend on the cores, so neither does the result."""
-
-
-def glance(pyramid: Pyramid, frames: Points, window: Window = GLANCE) -> Floats:
-    """Layer 1 of each frame, resampled upright at the window's size. A row per frame."""
-    crops = pyramid.crops(frames, window.grid, window.pixels_per_face)
-    return hog_rows(crops, window.pixels_per_cell)
-
-
-def refine(
-    pyramid: Pyramid, frames: Points, steps: tuple[Linear, ...], window: Window = GLANCE
-) -> Points:
-    """Each step reads off how far a frame is from the face in it, and moves it there."""
-    for step in steps:
-        frames = geometry.moved(frames, step(glance(pyramid, frames, window)))
-    return frames
 
 
 def prominence(
@@ -62,13 +36,13 @@ def prominence(
 @dataclass(frozen=True)
 class Finder:
     voter: Voter
-    steps: tuple[Linear, ...]
+    steps: Steps
     judge: Judge
 
     def find(
-        self, pyramid: Pyramid, min_face: float, *, main_face: bool = False, least: float = 0
+        self, pyramid: Pyramid, min_face: float, *, main_face: bool = False
     ) -> tuple[Points, Floats]:
-        """The frames and scores of the faces whose log-odds pass `least`, main face first.
+        """The frames and scores of the faces, main face first.
 
         The search runs from coarse to fine. Once no finer face could outrank a sure one, that
         face is settled as the main face, and `main_face` stops there.
@@ -82,9 +56,10 @@ class Finder:
             peaks = peaks[scores > np.interp(_doubt(pyramid, peaks), *SIEVE_BY_DOUBT)]
             if not len(peaks):
                 continue
-            refined, evidence = self._examine(pyramid, peaks)
+            refined, evidence = examine(pyramid, self.steps, self.judge, peaks)
+            evidence = evidence - _doubt(pyramid, refined).clip(0)
             sizes, widest = abs(refined[:, 1]), MOST_GROWTH * widths[tier][-1]
-            faces = (evidence > least) & (sizes >= SIZE_TOLERANCE * min_face) & (sizes <= widest)
+            faces = (evidence > 0) & (sizes >= SIZE_TOLERANCE * min_face) & (sizes <= widest)
             frames, logits = np.vstack([frames, refined[faces]]), np.append(logits, evidence[faces])
             strengths = logits.copy()
             strengths[: int(is_settled)] = np.inf
@@ -117,49 +92,6 @@ class Finder:
     def settle(self, pyramid: Pyramid, frames: Points) -> Points:
         """Bring frames that are nearly right into register."""
         return refine(pyramid, frames, self.steps[1:])
-
-    def _examine(self, pyramid: Pyramid, peaks: Points) -> tuple[Points, Floats]:
-        """The refined frames of the hopeful peaks, and the log-odds that each is a face."""
-        chunks = np.array_split(peaks[peaks[:, 0].imag.argsort()], -(-len(peaks) // CHUNK))
-        frames, logits = zip(*shared_map(partial(self._follow, pyramid), chunks), strict=True)
-        return np.concatenate(frames), np.concatenate(logits)
-
-    def _follow(self, pyramid: Pyramid, peaks: Points) -> tuple[Points, Floats]:
-        coarse, middle, fine = self.steps
-        frames = refine(pyramid, peaks, (coarse,))
-        features = glance(pyramid, frames)
-        early = self.judge(features)
-        frames = geometry.moved(frames, middle(features))
-        hopeful = early > LEAST_EARLY_LOGIT
-        if not hopeful.any():
-            return frames[:0], np.empty(0)
-        frames = _converged(pyramid, _distinct(frames[hopeful], early[hopeful]), middle)
-        # A face's mirror image is a face, so it gives a second opinion with errors of its own.
-        crops = pyramid.crops(frames, GLANCE.grid, GLANCE.pixels_per_face)
-        features = hog_rows(np.concatenate([crops, crops[..., ::-1]]), GLANCE.pixels_per_cell)
-        moves, mirrored_moves = np.split(fine(features), 2)
-        frames = geometry.moved(frames, (moves + mirrored_moves * [-1, 1, 1, -1]) / 2)
-        return frames, self.judge(features).reshape(2, -1).mean(axis=0) - _doubt(
-            pyramid, frames
-        ).clip(0)
-
-
-def _converged(pyramid: Pyramid, frames: Points, step: Linear) -> Points:
-    """An unusual face, or a peak at the wrong scale, takes more than one step."""
-    moving = np.arange(len(frames))
-    for _ in range(MOST_STEPS):
-        moves = step(glance(pyramid, frames[moving]))
-        frames[moving] = geometry.moved(frames[moving], moves)
-        moving = moving[abs(moves).max(axis=1) > SETTLED_MOVE]
-        if not len(moving):
-            break
-    return frames
-
-
-def _distinct(frames: Points, strengths: Floats) -> Points:
-    """Several peaks lead to one face. Only the strongest is worth following."""
-    gaps = abs(frames[:, None] - frames).sum(axis=2) / abs(frames[:, 1])
-    return frames[~((gaps < SAME_PLACE) & (strengths[:, None] > strengths)).any(axis=0)]
 
 
 def _doubt(pyramid: Pyramid, frames: Points) -> Floats:

@@ -17,15 +17,12 @@ from fusiform.arrays import Bytes, Floats, Ints, Points
 from fusiform.hierarchy import frames as geometry
 from fusiform.hierarchy import sketch, vote
 from fusiform.hierarchy.album import Album
-from fusiform.hierarchy.finder import Finder, prominence, refine
+from fusiform.hierarchy.finder import Finder, prominence
 from fusiform.hierarchy.judge_training import train_judge, train_sieve
-from fusiform.hierarchy.lessons import (
-    CONGEALING,
-    STEPS,
-    Lesson,
-)
+from fusiform.hierarchy.lessons import CONGEALING, STEPS, Lesson
 from fusiform.hierarchy.linear import Linear
 from fusiform.hierarchy.pyramid import Pyramid
+from fusiform.hierarchy.refinement import refine
 from fusiform.hierarchy.subspace import ridge
 from fusiform.hierarchy.vote import Voter
 

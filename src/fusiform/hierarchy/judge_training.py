@@ -11,10 +11,10 @@ from sklearn.neural_network import MLPClassifier
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.hierarchy.album import Album
 from fusiform.hierarchy.clutter import Clutter, are_astray
-from fusiform.hierarchy.finder import glance, refine
 from fusiform.hierarchy.lessons import CLUTTER_LESSON, FACE_LESSON, SIEVE_LESSON
 from fusiform.hierarchy.linear import CompactLinear, Judge, Linear
 from fusiform.hierarchy.pyramid import Pyramid
+from fusiform.hierarchy.refinement import Steps, glance, refine
 from fusiform.hierarchy.vote import SCALE_STEP, Voter
 
 TEMPLATES = 64
@@ -53,9 +53,7 @@ def train_sieve(album: Album, voter: Voter, backgrounds: Sequence[Bytes]) -> Jud
     return Judge(templates, readout)
 
 
-def train_judge(
-    album: Album, voter: Voter, steps: tuple[Linear, ...], backgrounds: Sequence[Bytes]
-) -> Judge:
+def train_judge(album: Album, voter: Voter, steps: Steps, backgrounds: Sequence[Bytes]) -> Judge:
     """It learns from the most face-like places that are surely no upright face."""
 
     def on_clutter(index: int, rng: np.random.Generator) -> Floats:

@@ -7,8 +7,8 @@ import numpy as np
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.hierarchy import frames as geometry
 from fusiform.hierarchy.degrade import degraded, obscured, reshaped, rotated
-from fusiform.hierarchy.finder import GLANCE, glance
 from fusiform.hierarchy.pyramid import Pyramid, around
+from fusiform.hierarchy.refinement import GLANCE, glance
 from fusiform.hierarchy.windows import Window
 
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Ints, Points, kernel
+from fusiform.photos import grey_of
 
 OUTSIDE = -1.0
 """The value of a crop's pixels beyond the photo's edge, which every layer treats as missing."""
@@ -37,7 +38,7 @@ class Pyramid:
 
     @classmethod
     def of_rgb(cls, pixels: Bytes) -> Self:
-        return cls(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8))
+        return cls(grey_of(pixels))
 
     def scaled(self, scale: float) -> Bytes:
         """The whole photo, `scale` times its size."""

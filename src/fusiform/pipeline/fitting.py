@@ -88,7 +88,7 @@ def _opened(memory: Memory | PathLike) -> AbstractContextManager[Memory]:
 
 
 def _found(perception: Perception, photo: Photo, index: int) -> _Subject:
-    look = perception.look(photo, signatures=False, main_face=index == 0)
+    look = perception.look(photo, main_face=index == 0)
     _require_face(photo, index, len(look.frames))
     return _Subject(look.faces()[index], look.frames[index], Recollection())
 

@@ -28,12 +28,11 @@ class Look:
     scene: Scene
     frames: Points
     scores: Floats
-    signatures: Floats | None
 
-    def faces(self) -> tuple[Face, ...]:
+    def faces(self, signatures: Floats | None = None) -> tuple[Face, ...]:
         photo = self.scene.photo
         fields = face_fields(self.frames * photo.reduction, self.scores, photo.width, photo.height)
-        rows = [None] * len(fields) if self.signatures is None else self.signatures
+        rows = [None] * len(fields) if signatures is None else signatures
         return tuple(Face(*own, row) for own, row in zip(fields, rows, strict=True))
 
 
@@ -62,18 +61,20 @@ class Perception:
     def read(self, source: Source) -> Photo:
         return read(source, colour=self.needs_colour, min_face=self.min_face)
 
-    def look(self, photo: Photo, *, signatures: bool = True, main_face: bool = False) -> Look:
+    def look(self, photo: Photo, *, main_face: bool = False) -> Look:
         with on_cores():
             scene = Scene.of(photo)
-            frames, scores = self.finder.find(scene, main_face)
-            encoded = self.encoder.signatures(scene, frames) if signatures else None
-        return Look(scene, frames, scores, encoded)
+            return Look(scene, *self.finder.find(scene, main_face))
+
+    def signatures(self, look: Look) -> Floats:
+        with on_cores():
+            return self.encoder.signatures(look.scene, look.frames)
 
     def see(
         self, source: Source, *, signatures: bool = True, main_face: bool = False
     ) -> Faces[Face]:
-        look = self.look(self.read(source), signatures=signatures, main_face=main_face)
-        return Faces(source, look.faces())
+        look = self.look(self.read(source), main_face=main_face)
+        return Faces(source, look.faces(self.signatures(look) if signatures else None))
 
     def see_all(
         self,

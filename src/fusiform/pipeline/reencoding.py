@@ -1,5 +1,6 @@
 """Giving a memory's faces the signatures of another encoder."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,10 @@ from fusiform.memory.store import to_blob
 from fusiform.parallel import ordered_map
 from fusiform.photos import read
 from fusiform.pipeline.sightings import THUMBNAIL_FRAME, digest_of, file_of
+
+log = logging.getLogger(__name__)
+
+REPORT_EVERY = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +40,11 @@ def replace_signatures(mind: Mind, encoder: Encoder, jobs: int | None) -> int:
         rows = [encoder.signatures(scene, THUMBNAIL_FRAME[None]) for scene in scenes]
         return photo.faces, np.vstack(rows), True
 
-    missing = 0
-    for faces, signatures, is_missing in ordered_map(encode, _stored(mind), jobs):
+    missing, total = 0, mind.store.value("SELECT count(DISTINCT photo) FROM faces")
+    encoded = ordered_map(encode, _stored(mind), jobs)
+    for done, (faces, signatures, is_missing) in enumerate(encoded, 1):
+        if done % REPORT_EVERY == 0:
+            log.info("Encoded %d of %d photos", done, total)
         rows = zip(map(to_blob, signatures), faces, strict=True)
         mind.store.run_many("UPDATE signatures SET vector = ? WHERE face = ?", rows)
         missing += is_missing

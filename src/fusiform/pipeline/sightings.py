@@ -56,14 +56,13 @@ def digest_of(source: Source) -> bytes:
 def sight(perception: Perception, source: Source, *, main_face: bool) -> Sighting:
     photo = read(source, colour=True, min_face=perception.min_face)
     look = perception.look(photo, main_face=main_face)
-    assert look.signatures is not None
     return Sighting(
         width=photo.width,
         height=photo.height,
         searched_from=None if main_face else photo.min_face,
         frames=look.frames * photo.reduction,
         scores=look.scores,
-        signatures=look.signatures,
+        signatures=perception.signatures(look),
         thumbnails=[_thumbnail(look.scene, frame) for frame in look.frames],
     )
 

@@ -1,6 +1,6 @@
 """`verify`: whether two photos show one person."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
@@ -58,11 +58,11 @@ def verdict_for(probability: float) -> Verdict:
 
 
 def main_portrait(perception: Perception, source: Source) -> tuple[Faces[Face], Portrait]:
-    look = perception.look(perception.read(source), signatures=False, main_face=True)
+    look = perception.look(perception.read(source), main_face=True)
     if not len(look.frames):
         raise NoFaceError(name_of(source))
     portrait = Portrait.of(perception.encoder, look.scene, look.frames[0])
-    return Faces(source, replace(look, signatures=portrait.signature[None]).faces()), portrait
+    return Faces(source, look.faces(portrait.signature[None])), portrait
 
 
 def verify(

@@ -1,8 +1,9 @@
-"""Oversized and endless input, given to real processes whose memory is capped."""
+"""Real processes in hard places: capped memory, endless input, Ctrl-C."""
 
 import json
 import os
 import resource
+import signal
 import struct
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import zlib
 import h5py
 import pytest
 from people import PORTRAIT
+
+from fusiform.arrays import kernel
 
 CAP = 2**30
 """Of data. The largest photo that is allowed needs more."""
@@ -88,3 +91,42 @@ def test_oversized_input_is_refused_by_name_under_a_memory_cap(tmp_path, people_
     for reason, said, status in zip(cases, outcomes[:-1:2], outcomes[1::2], strict=True):
         assert reason in said
         assert status == "1"
+
+
+def test_ctrl_c_does_not_wait_for_a_busy_thread(tmp_path):
+    code = """if True:
+        import sys, time
+        from fusiform import cli
+        from fusiform.pipeline import perception
+
+        def stall(*_):
+            print("busy", flush=True)
+            time.sleep(600)
+
+        perception._faces_in = stall
+        cli.main()"""
+    command = [
+        sys.executable,
+        "-c",
+        code,
+        "encode",
+        PORTRAIT,
+        PORTRAIT,
+        "--out",
+        tmp_path / "x.npz",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(60) == 130
+        finally:
+            process.kill()
+        assert b"Traceback" not in process.stderr.read()
+    assert not list(tmp_path.iterdir())
+
+
+def test_kernels_run_with_nowhere_to_cache_them():
+    namespace = {}
+    exec("def double(x): return 2 * x", namespace)
+    assert kernel(namespace["double"])(21) == 42
