@@ -32,6 +32,10 @@ def test_the_whole_loop(ask, run, own_model, tmp_path):
     ]
     assert set(faces[0]) == {"box", "score", "familiar", "person", "confidence", "id"}
 
+    (tmp_path / "album" / "junk.jpg").write_text("junk")
+    summary = "Found 4 faces in 4 photos, and knew 1. 1 photo could not be read. To name the"
+    assert summary in run("scan", "album").err
+
     ask("name", "stranger-1", "[bold]Grace")
     assert ask("sleep") == [{"learned": 3, "people": 3, "groups": 1}]
     tomorrow = save(photo_of(50, 7), tmp_path / "tomorrow.png")

@@ -1,5 +1,6 @@
 """Commands that work on a memory."""
 
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -116,10 +117,24 @@ def scan(
             memory, encoder=encoder, finder=finder, gate=gate.value, min_face=min_face, jobs=jobs
         ) as store,
     ):
-        for faces in output.successes(
-            tracked(store.scan_each(sources, client=client), "Scanning", len(sources))
-        ):
+        scanned = tracked(store.scan_each(sources, client=client), "Scanning", len(sources))
+        tally: Counter[str] = Counter()
+        for faces in output.successes(scanned):
             report_faces(output, faces)
+            tally.update(photos=1, faces=len(faces), named=sum(face.familiar for face in faces))
+        if not json and len(sources) > 1:
+            note(_summary(tally, failures=len(sources) - tally["photos"]))
+
+
+def _summary(tally: Counter[str], failures: int) -> str:
+    """A long scan's own lines, and its errors among them, have scrolled away by its end."""
+    found = f"{counted(tally['faces'], 'face')} in {counted(tally['photos'], 'photo')}"
+    summary = f"Found {found}, and knew {tally['named']:,}."
+    if failures:
+        summary += f" {counted(failures, 'photo')} could not be read."
+    if tally["faces"] > tally["named"]:
+        summary += " To name the strangers, run `fusiform sleep` and then `fusiform review`."
+    return summary
 
 
 def people(

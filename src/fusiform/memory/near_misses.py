@@ -36,7 +36,8 @@ def next_question(mind: Mind, people: Sequence[int]) -> NearMisses | None:
     means, sizes, fallback = unit(known.totals), strangers.sizes.astype(np.float32), None
     for start in range(0, len(people), PEOPLE_AT_ONCE):
         rows = [known.rows[person] for person in people[start : start + PEOPLE_AT_ONCE]]
-        cosines = means[rows] @ strangers.totals.T / strangers.lengths
+        # Of a group's average face. Its mean would flatter a look-alike, having shed its noise.
+        cosines = means[rows] @ strangers.totals.T / sizes
         promise: Floats = (cosines > likeness.rare + shift).astype(np.float32) @ sizes
         for at in np.lexsort((-cosines.max(axis=1), -promise)):
             if fallback and not promise[at]:
