@@ -121,6 +121,9 @@ def _prepare_pillow() -> None:
     # Blocks this large go straight back to the system; smaller ones linger with each thread.
     allocator = Image.core  # type: ignore[attr-defined]
     allocator.set_block_size(max(allocator.get_block_size(), 64 * 2**20))
+    # glibc keeps freed memory only up to twice the largest block that it has unmapped. Left low,
+    # that has each photo fault its buffers in afresh, which can take as long as decoding it.
+    np.empty(30 * 2**20, np.uint8)
     if Image.MAX_IMAGE_PIXELS is not None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 

@@ -1,6 +1,7 @@
 """From votes to faces: which peaks to examine, which to keep, and in what order."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -51,12 +52,12 @@ class Finder:
         frames: Points = np.empty((0, 2), np.complex128)
         logits: Floats = np.empty(0)
         is_settled = False
-        for tier in TIERS:
-            peaks, scores = self.voter.peaks(pyramid, widths[tier])
-            peaks = peaks[scores > np.interp(_doubt(pyramid, peaks), *SIEVE_BY_DOUBT)]
-            if not len(peaks):
+        # A search that will not stop early takes all tiers at once, which keeps more cores busy.
+        passes = [[tier] for tier in TIERS] if main_face else [list(TIERS)]
+        searches = chain.from_iterable(self._search(pyramid, widths, tiers) for tiers in passes)
+        for tier, (refined, evidence) in zip(TIERS, searches, strict=True):
+            if not len(refined):
                 continue
-            refined, evidence = examine(pyramid, self.steps, self.judge, peaks)
             evidence = evidence - _doubt(pyramid, refined).clip(0)
             sizes, widest = abs(refined[:, 1]), MOST_GROWTH * widths[tier][-1]
             faces = (evidence > 0) & (sizes >= SIZE_TOLERANCE * min_face) & (sizes <= widest)
@@ -92,6 +93,18 @@ class Finder:
     def settle(self, pyramid: Pyramid, frames: Points) -> Points:
         """Bring frames that are nearly right into register."""
         return refine(pyramid, frames, self.steps[1:])
+
+    def _search(
+        self, pyramid: Pyramid, widths: list[float], tiers: list[slice]
+    ) -> list[tuple[Points, Floats]]:
+        """For each of some neighbouring tiers, its refined peaks and their log-odds."""
+        peaks, scores = self.voter.peaks(pyramid, widths[tiers[-1].start : tiers[0].stop])
+        peaks = peaks[scores > np.interp(_doubt(pyramid, peaks), *SIEVE_BY_DOUBT)]
+        levels = np.searchsorted(widths, 0.99 * abs(peaks[:, 1]))
+        groups = [
+            peaks[(levels >= tier.start) & (levels < (tier.stop or np.inf))] for tier in tiers
+        ]
+        return examine(pyramid, self.steps, self.judge, groups)
 
 
 def _doubt(pyramid: Pyramid, frames: Points) -> Floats:

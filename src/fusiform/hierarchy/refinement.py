@@ -1,6 +1,8 @@
 """A close look at the vote's peaks: bringing each into register, and judging it."""
 
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 
@@ -38,14 +40,22 @@ def refine(pyramid: Pyramid, frames: Points, steps: Steps, window: Window = GLAN
     return frames
 
 
-def examine(pyramid: Pyramid, steps: Steps, judge: Judge, peaks: Points) -> tuple[Points, Floats]:
-    """The refined frames of the hopeful peaks, and the log-odds that each is a face."""
-    chunks = np.array_split(peaks[peaks[:, 0].imag.argsort()], -(-len(peaks) // CHUNK))
-    frames, logits = zip(*shared_map(partial(_follow, pyramid, steps, judge), chunks), strict=True)
-    return np.concatenate(frames), np.concatenate(logits)
+def examine(
+    pyramid: Pyramid, steps: Steps, judge: Judge, groups: Sequence[Points]
+) -> list[tuple[Points, Floats]]:
+    """For each group, its hopeful peaks' refined frames and the log-odds that they are faces."""
+    chunked = [
+        np.array_split(peaks[peaks[:, 0].imag.argsort()], max(-(-len(peaks) // CHUNK), 1))
+        for peaks in groups
+    ]
+    followed = iter(shared_map(partial(_follow, pyramid, steps, judge), list(chain(*chunked))))
+    by_group = (zip(*islice(followed, len(chunks)), strict=True) for chunks in chunked)
+    return [(np.concatenate(frames), np.concatenate(logits)) for frames, logits in by_group]
 
 
 def _follow(pyramid: Pyramid, steps: Steps, judge: Judge, peaks: Points) -> tuple[Points, Floats]:
+    if not len(peaks):
+        return peaks, np.empty(0)
     coarse, middle, fine = steps
     frames = refine(pyramid, peaks, (coarse,))
     features = glance(pyramid, frames)
