@@ -54,18 +54,14 @@ def _dead_leaves(rng: np.random.Generator) -> Bytes:
     """Shapes of every size dropped on one another, which have the statistics of a landscape."""
     count, picture = int(rng.integers(60, 600)), np.full((250, 250), rng.integers(256), np.uint8)
     sizes = np.sort(3 / rng.uniform(0.002, 1, count) ** 0.6)[::-1]
-    corners = np.exp(
-        2j * np.pi * np.arange(sides := rng.choice([3, 4, 4, 12])) / sides + 0.25j * np.pi
-    )
-    slants = rng.normal(0, rng.choice([0.05, 3]), (count, 1))
-    shapes = (corners.real * rng.lognormal(0, 0.6, (count, 1)) + 1j * corners.imag) * np.exp(
-        1j * slants
-    )
+    sides = rng.choice([3, 4, 4, 12])
+    corners = np.exp(2j * np.pi * np.arange(sides) / sides + 0.25j * np.pi)
+    turns = np.exp(1j * rng.normal(0, rng.choice([0.05, 3]), (count, 1)))
+    shapes = (corners.real * rng.lognormal(0, 0.6, (count, 1)) + 1j * corners.imag) * turns
     shapes = sizes[:, None] * shapes + rng.uniform(0, 250, (count, 2)).view(complex)
-    for shape, shade in zip(
-        shapes.view(float).astype(np.int32), rng.integers(256, size=count).tolist(), strict=True
-    ):
-        cv2.fillConvexPoly(picture, shape.reshape(-1, 2), [shade])
+    outlines = shapes.view(float).astype(np.int32).reshape(count, sides, 2)
+    for outline, shade in zip(outlines, rng.integers(256, size=count).tolist(), strict=True):
+        cv2.fillConvexPoly(picture, outline, [shade])
     soft = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 2))
     return np.asarray(cv2.addWeighted(soft, 0.7, _mottle(rng), 0.3, 0), np.uint8)
 
