@@ -95,7 +95,7 @@ def test_oversized_input_is_refused_by_name_under_a_memory_cap(tmp_path, people_
 
 def test_ctrl_c_does_not_wait_for_a_busy_thread(tmp_path):
     code = """if True:
-        import sys, time
+        import signal, time
         from fusiform import cli
         from fusiform.pipeline import perception
 
@@ -104,6 +104,8 @@ def test_ctrl_c_does_not_wait_for_a_busy_thread(tmp_path):
             time.sleep(600)
 
         perception._faces_in = stall
+        # A shell's background jobs inherit an ignored SIGINT.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         cli.main()"""
     command = [
         sys.executable,
