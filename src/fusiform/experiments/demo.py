@@ -83,10 +83,9 @@ class Story:
             pictures.append(figure(faces.draw(), height=205))
             for person, centre in zip(people.tolist(), centres, strict=True):
                 at = (face for face in faces if 0 < centre.real - face.box[0] < face.box[2])
-                corners = np.add([round(centre.real), round(centre.imag)] * 2, [-70, -85, 70, 75])
-                guests.append(
-                    Guest(person, Image.fromarray(pixels).crop(tuple(corners)), next(at, None))
-                )
+                x, y = round(centre.real), round(centre.imag)
+                head = Image.fromarray(pixels).crop((x - 70, y - 85, x + 70, y + 75))
+                guests.append(Guest(person, head, next(at, None)))
         return pictures[:4], guests
 
     def learn(self, guests: Sequence[Guest]) -> list[Html]:
