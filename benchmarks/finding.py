@@ -3,6 +3,8 @@
 It learned from people with one LFW photo, so only people with several are used here.
 """
 
+import argparse
+
 import numpy as np
 from common import data_folder, lfw_people
 from PIL import Image, ImageDraw, ImageFilter
@@ -42,7 +44,9 @@ def compose(photos, scenes, rng):
 
 
 def main():
-    perception = Perception.load()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--encoder", default="hierarchy", help="sface settles the close calls")
+    perception = Perception.load(parser.parse_args().encoder)
     photos = [photo for own in lfw_people().values() if len(own) > 1 for photo in own]
     scenes = sorted(map(str, (data_folder() / "scenes").iterdir()))
 

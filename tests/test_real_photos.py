@@ -1,6 +1,7 @@
 """Guards against regressions on real data. The bundled model has seen LFW: these are no scores."""
 
 import numpy as np
+import pytest
 from people import centre
 
 import fusiform
@@ -16,14 +17,23 @@ def test_central_faces_are_listed_first(data):
     )
 
 
-def test_stopping_early_gives_the_same_main_face(data):
-    photos = sorted((data / "lfw").glob("*/*_0003.jpg"))[:300]
-    firsts = [list(faces[0].box) for faces in map(fusiform.find_faces, photos) if faces]
-    assert fusiform.encode(photos, main_face=True).boxes.tolist() == firsts
+@pytest.mark.parametrize(("encoder", "count"), [("hierarchy", 300), ("sface", 100)])
+def test_stopping_early_gives_the_same_main_face(data, encoder, count):
+    photos = sorted((data / "lfw").glob("*/*_0003.jpg"))[:count]
+    seen = (fusiform.find_faces(photo, encoder=encoder) for photo in photos)
+    firsts = [list(faces[0].box) for faces in seen if faces]
+    assert fusiform.encode(photos, main_face=True, encoder=encoder).boxes.tolist() == firsts
 
 
-def test_scenes_hold_few_false_faces(data):
-    assert len(fusiform.encode(data / "scenes").boxes) <= 92 // 20
+@pytest.mark.parametrize("encoder", ["hierarchy", "sface"])
+def test_scenes_hold_few_false_faces(data, encoder):
+    assert len(fusiform.encode(data / "scenes", encoder=encoder).boxes) <= 92 // 20
+
+
+def test_sface_confirms_a_face_that_the_consensus_doubts(data):
+    photo = data / "lfw" / "Tom_Daschle" / "Tom_Daschle_0021.jpg"
+    assert not fusiform.find_faces(photo)
+    assert np.hypot(*centre(fusiform.find_faces(photo, encoder="sface")[0]) - 126) < 30
 
 
 def test_all_three_verdicts_occur_and_committed_ones_are_right(data):

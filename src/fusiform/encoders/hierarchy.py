@@ -1,4 +1,4 @@
-"""A trained hierarchy as finder and encoder, with every layer open to inspection."""
+"""A trained hierarchy as the encoder, with every layer open to inspection."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,6 @@ import numpy as np
 from fusiform.arrays import Floats, Points
 from fusiform.encoders.interface import Scene
 from fusiform.hierarchy import frames as geometry
-from fusiform.hierarchy.finder import Finder
 from fusiform.hierarchy.model import Model
 from fusiform.photos import Source, read
 
@@ -25,16 +24,6 @@ class Layers:
     """The pooled template responses."""
     layer3: Floats
     """The signature."""
-
-
-class ConsensusFinder:
-    needs_colour = False
-
-    def __init__(self, finder: Finder) -> None:
-        self.finder = finder
-
-    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
-        return self.finder.find(scene.pyramid, scene.min_face, main_face=main_face)
 
 
 class HierarchyEncoder:

@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from fusiform.encoders import downloads
-from fusiform.encoders.hierarchy import BUNDLED_MODEL, ConsensusFinder, HierarchyEncoder
+from fusiform.encoders.consensus import ConsensusFinder
+from fusiform.encoders.hierarchy import BUNDLED_MODEL, HierarchyEncoder
 from fusiform.encoders.interface import Encoder, FaceFinder
 from fusiform.encoders.network import NetworkEncoder
 from fusiform.encoders.yunet import YuNetFinder
@@ -43,7 +44,7 @@ def load_finder(finder: str, encoder: Encoder) -> FaceFinder:
     own = encoder if isinstance(encoder, HierarchyEncoder) else None
     if finder == "yunet":
         return _load_yunet(own)
-    return ConsensusFinder((own or bundled_hierarchy()).model.lower.finder)
+    return ConsensusFinder((own or bundled_hierarchy()).model.lower.finder, encoder)
 
 
 @cache

@@ -84,10 +84,13 @@ class NetworkEncoder:
         self._calibration = calibration
 
     def signatures(self, scene: Scene, frames: Points) -> Floats:
+        return unit(self.outputs(scene, frames))
+
+    def outputs(self, scene: Scene, frames: Points) -> Floats:
         rows = [
             self._forward(crops.crop(scene.photo.pixels, frame, SIDE, _FRAME)) for frame in frames
         ]
-        return unit(np.array(rows, np.float32).reshape(-1, self.dimensions))
+        return np.array(rows, np.float32).reshape(-1, self.dimensions)
 
     def _forward(self, face: Bytes) -> Floats:
         with self._networks.borrowed() as network:

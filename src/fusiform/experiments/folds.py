@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import numpy as np
 
 from fusiform.arrays import Ints
-from fusiform.encoders.hierarchy import ConsensusFinder, HierarchyEncoder
+from fusiform.encoders.consensus import ConsensusFinder
+from fusiform.encoders.hierarchy import HierarchyEncoder
 from fusiform.encoders.network import NetworkEncoder
 from fusiform.errors import DataError
 from fusiform.experiments.pairs import Pair, photos_in
@@ -49,7 +50,7 @@ class Folds:
             with _blamed_on_pairs():
                 eyes = Perception.load(network, finder)
                 if finder == "consensus":
-                    eyes = Perception(ConsensusFinder(trainer.finder(*spare)), network)
+                    eyes = Perception(ConsensusFinder(trainer.finder(*spare), network), network)
                 everyone = held_out(eyes, self.photos, self.people, trainer.skipped, trainer.jobs)
                 for fold in folds:
                     others = ~np.isin(everyone.people, fold)

@@ -1,5 +1,6 @@
 """From votes to faces: which peaks to examine, which to keep, and in what order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -15,10 +16,12 @@ from fusiform.hierarchy.vote import Voter, face_widths
 SIEVE_BY_DOUBT = ((-1, 0, 2), (-9.0, -5.0, -2.0))
 """The log-odds that a peak needs. A large photo has many faint peaks at its finest scales."""
 SURE_LOGIT = 3.0
+CLOSE_CALL = 2.5
+"""Log-odds nearer than this to even are worth a second opinion."""
 TIERS = (slice(7, None), slice(2, 7), slice(0, 2))
 """Scales searched together. The last two scales are two thirds of the work."""
 MOST_GROWTH = 1.33
-"""A face this much wider than a tier's coarsest scale belongs to the tier before."""
+"""Refining seldom makes a face more than this much wider than the scale that found it."""
 PORTRAIT_AREA = 8
 """In squared face widths. A smaller face has more places to be faked in, so needs more evidence."""
 MOST_OVERLAP = 0.5
@@ -41,41 +44,24 @@ class Finder:
     judge: Judge
 
     def find(
-        self, pyramid: Pyramid, min_face: float, *, main_face: bool = False
+        self,
+        pyramid: Pyramid,
+        min_face: float,
+        *,
+        main_face: bool = False,
+        second_opinion: Callable[[Points], Floats] | None = None,
     ) -> tuple[Points, Floats]:
         """The frames and scores of the faces, main face first.
 
-        The search runs from coarse to fine. Once no finer face could outrank a sure one, that
-        face is settled as the main face, and `main_face` stops there.
+        The search runs from coarse to fine. Once no finer face is likely to outrank a sure one,
+        that face is settled as the main face, and `main_face` stops there. A `second_opinion`
+        gives log-odds to add to those of the close calls.
         """
-        widths = face_widths(pyramid, min_face)
-        frames: Points = np.empty((0, 2), np.complex128)
-        logits: Floats = np.empty(0)
-        is_settled = False
-        # A search that will not stop early takes all tiers at once, which keeps more cores busy.
-        passes = [[tier] for tier in TIERS] if main_face else [list(TIERS)]
-        searches = chain.from_iterable(self._search(pyramid, widths, tiers) for tiers in passes)
-        for tier, (refined, evidence) in zip(TIERS, searches, strict=True):
-            if not len(refined):
-                continue
-            evidence = evidence - _doubt(pyramid, refined).clip(0)
-            sizes, widest = abs(refined[:, 1]), MOST_GROWTH * widths[tier][-1]
-            faces = (evidence > 0) & (sizes >= SIZE_TOLERANCE * min_face) & (sizes <= widest)
-            frames, logits = np.vstack([frames, refined[faces]]), np.append(logits, evidence[faces])
-            strengths = logits.copy()
-            strengths[: int(is_settled)] = np.inf
-            apart = geometry.separate(frames, strengths, MOST_OVERLAP)
-            ranks = prominence(
-                frames[apart], logistic(logits[apart]), pyramid.width, pyramid.height
-            )
-            order = apart[np.argsort(-ranks, kind="stable")]
-            frames, logits = frames[order], logits[order]
-            widest_to_come = MOST_GROWTH * max(widths[: tier.start], default=0)
-            is_settled = bool(
-                len(order) and logits[0] > SURE_LOGIT and ranks.max() > widest_to_come
-            )
-            if main_face and is_settled:
-                break
+        least = -CLOSE_CALL if second_opinion else 0
+        frames, logits, is_settled = self._candidates(pyramid, min_face, least, main_face)
+        if second_opinion and (close := logits < CLOSE_CALL).any():
+            logits[close] += second_opinion(frames[close])
+            frames, logits = _listed(pyramid, frames[logits > 0], logits[logits > 0], is_settled)
         kept = slice(1 if main_face else None)
         return frames[kept], logistic(logits[kept])
 
@@ -94,6 +80,31 @@ class Finder:
         """Bring frames that are nearly right into register."""
         return refine(pyramid, frames, self.steps[1:])
 
+    def _candidates(
+        self, pyramid: Pyramid, min_face: float, least: float, main_face: bool
+    ) -> tuple[Points, Floats, bool]:
+        """Frames with log-odds over `least`, in order, and whether the first is settled."""
+        widths = face_widths(pyramid, min_face)
+        frames: Points = np.empty((0, 2), np.complex128)
+        logits: Floats = np.empty(0)
+        is_settled = False
+        # A search that will not stop early takes all tiers at once, which keeps more cores busy.
+        passes = [[tier] for tier in TIERS] if main_face else [list(TIERS)]
+        searches = chain.from_iterable(self._search(pyramid, widths, tiers) for tiers in passes)
+        for tier, (refined, evidence) in zip(TIERS, searches, strict=True):
+            if not len(refined):
+                continue
+            evidence = evidence - _doubt(pyramid, refined).clip(0)
+            faces = (evidence > least) & (abs(refined[:, 1]) >= SIZE_TOLERANCE * min_face)
+            frames, logits = np.vstack([frames, refined[faces]]), np.append(logits, evidence[faces])
+            frames, logits = _listed(pyramid, frames, logits, is_settled)
+            if not is_settled and len(frames) and logits[0] > SURE_LOGIT:
+                rank = prominence(frames[:1], logistic(logits[:1]), pyramid.width, pyramid.height)
+                is_settled = rank[0] > MOST_GROWTH * max(widths[: tier.start], default=0)
+            if main_face and is_settled:
+                return frames[:1], logits[:1], True
+        return frames, logits, is_settled
+
     def _search(
         self, pyramid: Pyramid, widths: list[float], tiers: list[slice]
     ) -> list[tuple[Points, Floats]]:
@@ -105,6 +116,19 @@ class Finder:
             peaks[(levels >= tier.start) & (levels < (tier.stop or np.inf))] for tier in tiers
         ]
         return examine(pyramid, self.steps, self.judge, groups)
+
+
+def _listed(
+    pyramid: Pyramid, frames: Points, logits: Floats, first_stays: bool
+) -> tuple[Points, Floats]:
+    """One frame for each face, the most prominent first."""
+    strengths = logits.copy()
+    ranks = prominence(frames, logistic(logits), pyramid.width, pyramid.height)
+    if first_stays:
+        strengths[0] = ranks[0] = np.inf
+    apart = geometry.separate(frames, strengths, MOST_OVERLAP)
+    order = apart[np.argsort(-ranks[apart], kind="stable")]
+    return frames[order], logits[order]
 
 
 def _doubt(pyramid: Pyramid, frames: Points) -> Floats:
