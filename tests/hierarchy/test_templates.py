@@ -94,5 +94,7 @@ def test_local_pooling_matches_its_definition(faces):
 
 def test_a_face_and_its_mirror_image_respond_alike(faces):
     lower, (pyramid, (centre, axis)) = fusiform.load_encoder().model.lower, faces[0]
+    whole = bank(faces, voting="summed", consensus=20, scales=5)
     mirror = Pyramid(pyramid.octaves[0][:, ::-1]), np.array([250 - centre.conj(), axis.conj()])
     assert lower.respond(*faces[0]) @ lower.respond(*mirror) > 0.999
+    np.testing.assert_allclose(whole.respond(*faces[0]), whole.respond(*mirror), atol=1e-3)

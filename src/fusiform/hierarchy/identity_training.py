@@ -55,7 +55,13 @@ def _fit_pooling(examples: Examples, settings: Settings, rng: np.random.Generato
     if settings.whiten:
         # Whitening as many axes as there are photos would make all photos equally unlike.
         count = min(POOLED_DIMENSIONS, max(len(examples.people) // 3, 2))
-        white = whitening(examples.responses, count, 1, rng)
+        features = len(settings.features) if settings.templates == "whole" else 1
+        # Each feature type on its own, or the one that varies more would take most of the axes.
+        parts = [whitening(own, count, 1, rng) for own in np.hsplit(examples.responses, features)]
+        white = Linear(
+            linalg.block_diag(*(part.weights for part in parts)),
+            np.hstack([part.offsets for part in parts]),
+        )
     counts = np.bincount(examples.people)
     enough = min(POOLED_PHOTOS, np.sort(counts)[-2])
     examples = examples.only(counts[examples.people] >= enough)

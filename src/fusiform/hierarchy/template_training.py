@@ -71,6 +71,7 @@ def fit_whole(
         axes, _ = principal_axes(unit(rows), settings.components, rng)
         basis = Linear(axes, np.zeros(axes.shape[1], np.float32))
     templates = reduced(rows, basis, whitened).reshape(len(faces), len(ROTATIONS), -1)
+    consensus, mirrors = settings.consensus or 0, settings.voting == "summed"
     return WholeTemplates(
-        window, templates, settings.scales, basis, whitened, tables, settings.consensus or 0
+        window, templates, settings.scales, basis, whitened, tables, consensus, mirrors
     )

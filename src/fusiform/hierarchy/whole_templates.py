@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, Points, unit
+from fusiform.arrays import Bytes, Floats, Ints, Points, unit
 from fusiform.hierarchy.collisions import HashTables
 from fusiform.hierarchy.frames import grid, moves_between
 from fusiform.hierarchy.linear import Linear
@@ -46,6 +46,8 @@ class WholeTemplates:
     """Without them, the windows nearest to the finder's face are pooled."""
     consensus: int
     """How many windows are pooled, or 0 for all."""
+    mirrors: bool = False
+    """Whether a face that it is given is averaged with its mirror image."""
 
     def layer1(self, pyramid: Pyramid, frame: Points) -> Floats:
         window = self.window
@@ -58,11 +60,16 @@ class WholeTemplates:
 
     def respond(self, pyramid: Pyramid, frame: Points | None) -> Floats:
         """Each template's best match near `frame`, or anywhere in the picture."""
-        if frame is not None and self.searches:
+        if frame is None:
+            return self._pooled(pyramid, None)
+        if self.searches:
             grey, frame = around(pyramid.octaves[0], frame, -FACE_REACH, FACE_REACH)
-            pyramid = Pyramid(grey)
-        elif frame is not None:
-            pyramid, frame = _upright(pyramid, frame, self.window.pixels_per_face)
+            return self._pooled(Pyramid(grey), frame)
+        grey, frame = _upright(pyramid, frame, self.window.pixels_per_face)
+        views = [grey, grey[:, ::-1]] if self.mirrors else [grey]
+        return np.mean([self._pooled(Pyramid(view), frame) for view in views], axis=0)
+
+    def _pooled(self, pyramid: Pyramid, frame: Points | None) -> Floats:
         windows = self.windows(pyramid, frame)
         if self.searches or frame is None:
             order = self.by_popularity(windows)
@@ -94,10 +101,9 @@ class WholeTemplates:
             yield products.reshape(faces, rotations, -1).max(axis=1).T
 
 
-def _upright(pyramid: Pyramid, frame: Points, pixels_per_face: float) -> tuple[Pyramid, Points]:
+def _upright(pyramid: Pyramid, frame: Points, pixels_per_face: float) -> tuple[Bytes, Points]:
     """The summed vote has a tilt as well as a place and a scale, and its windows follow it."""
     rows, columns = CLOSE_PIXELS
     crop = pyramid.crops(frame, grid(rows, columns, pixels_per_face), pixels_per_face)[0]
-    return Pyramid(np.rint(crop).clip(0).astype(np.uint8)), np.array(
-        [complex(columns, rows) / 2, pixels_per_face]
-    )
+    middle = complex(columns, rows) / 2
+    return np.rint(crop).clip(0).astype(np.uint8), np.array([middle, pixels_per_face])

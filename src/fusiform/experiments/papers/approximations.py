@@ -120,9 +120,8 @@ def _accuracy(own: Split, row: Setting) -> Floats:
         )
 
     taught, tested = np.split(own.lab.kept(row.name, respond), [len(people.photos)])
-    return accuracies(
-        pairs.cosines(models.layer3(taught, people, Settings.paper())(tested)), pairs.same
-    )
+    identities = models.layer3(taught, people, Settings.paper(features=(row.feature,)))
+    return accuracies(pairs.cosines(identities(tested)), pairs.same)
 
 
 def _cost(own: Split, row: Setting, faces: int, scales: int) -> Floats:

@@ -21,7 +21,7 @@ from fusiform.hierarchy.whole_templates import WholeTemplates, face_window
 
 SHARES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
 MAPPED_PHOTOS = 20
-SETTINGS = Settings.literal(whiten=True, components=100)
+SETTINGS = Settings.literal(features=("hog",), whiten=True, components=100)
 
 
 def with_background(pixels: Bytes, rng: np.random.Generator) -> Bytes:

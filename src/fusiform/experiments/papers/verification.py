@@ -1,6 +1,7 @@
 """Table 3: accuracy on unaligned LFW."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,8 +30,9 @@ def method(lab: Lab) -> str:
         f"{sum(map(len, size.splits))} of LFW's folds, with no test person in any training set. "
         f"{5 * size.template_faces:,} templates, {size.components} components, and a layer 3 from "
         f"{len(first.people.photos):,} photos. The whitened model pools the 20 windows nearest to "
-        "the peak of the summed vote. The literal one has no whitening, and pools the "
-        f"{size.hashed_consensus} windows with most hash collisions in the whole photo."
+        "the peak of the summed vote, and their mirror images. The literal one has no whitening, "
+        f"and pools the {size.hashed_consensus} windows with most hash collisions in the whole "
+        "photo."
     )
 
 
@@ -63,9 +65,11 @@ def _over_folds(lab: Lab, score: Callable[[Split], Floats]) -> tuple[Floats, int
 
 def _scores(own: Split, reading: str, model: str, variant: str) -> Floats:
     taught, tested = (models.paper_responses(own, reading, photos) for photos in (None, variant))
+    settings = models.reading(own.lab, reading)
     if model == "HOG":
+        settings = replace(settings, features=("hog",))
         taught, tested = (np.hsplit(responses, 2)[0] for responses in (taught, tested))
-    identities = models.layer3(taught, own.people, models.reading(own.lab, reading))
+    identities = models.layer3(taught, own.people, settings)
     if "SVM" not in model:
         return own.pairs.cosines(identities(tested))
     lessons = HeldOut(identities(taught), own.people.labels).pairs(own.lab.rng("svm"), SVM_PAIRS)
