@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from stand_ins import DIMENSIONS, Encoder, signature
 
 from fusiform.arrays import unit
-from fusiform.memory import classifier, regroup
+from fusiform.memory import classifier, crowding, regroup
 from fusiform.memory.clusters import Clusters
 from fusiform.memory.familiarity import Familiar
 from fusiform.memory.gate import Gate, collection_shift
@@ -83,6 +83,22 @@ def test_regrouping_does_not_depend_on_order(seed):
     groups = regrouped(signatures)
     assert adjusted_rand_score(groups, labels) > 0.8
     assert adjusted_rand_score(groups[order], regrouped(signatures[order])) == 1
+
+
+@pytest.mark.parametrize("cohort", [4000, 200])
+def test_a_crowd_of_lookalikes_is_kept_apart(monkeypatch, cohort):
+    monkeypatch.setattr(regroup, "COHORT_FACES", cohort)
+    others, labels = shots(range(120), 2, likeness=0.45)
+    alike, more = shots(range(120, 160), 2, likeness=0.45, camera=0.11)
+    signatures, labels = np.vstack([others, alike]), np.r_[labels, more]
+    assert adjusted_rand_score(regrouped(signatures), labels) > 0.95
+    monkeypatch.setattr(crowding, "WEIGHT", 0)
+    assert adjusted_rand_score(regrouped(signatures), labels) < 0.85
+
+
+def test_a_much_photographed_person_is_no_crowd():
+    others, often = shots(range(60), 2, likeness=0.45)[0], shots([60], 200, likeness=0.45)[0]
+    assert len(set(regrouped(np.vstack([often, others]))[:200])) == 1
 
 
 def test_regrouping_joins_bursts_across_tiles(monkeypatch):

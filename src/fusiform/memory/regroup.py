@@ -6,14 +6,17 @@ ever candidates, and they are found tile by tile, so memory grows with the faces
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from typing import Self
 
 import numpy as np
 
 from fusiform.arrays import Floats, Ints, kernel
+from fusiform.memory import crowding
 from fusiform.memory.gate import Gate
 
 NEIGHBOURS = 10
 TILE = 2048
+COHORT_FACES = 4000
 BOLDNESS = 5.5
 """Merging best first lets true matches claim faces early, so it can afford a lower bar."""
 SMALL_GROUP = 10
@@ -22,14 +25,11 @@ SMALL_GROUP = 10
 
 def regroup(signatures: Floats, gate: Gate, marks: Sequence[set[Hashable]]) -> Ints:
     """A cluster number per signature. Two that share a mark, such as a photo, never share one."""
-    merging = _Merging(signatures, gate, marks)
-    changed: Ints = np.arange(len(signatures))
-    # A burst of near copies fills its own neighbour lists, so merged clusters look again.
-    while len(changed):
-        sizes = merging.sizes.copy()
-        merging.merge_along(merging.neighbours(changed))
-        changed = np.flatnonzero(merging.sizes > sizes)
-    return merging.roots
+    # A sample is grouped first, so that a much photographed person counts once in the cohort.
+    sample = np.argsort(signatures[:, -1])[:: len(signatures) // COHORT_FACES + 1]
+    rough = _Merging(signatures[sample], gate, [marks[at] for at in sample], np.zeros(len(sample)))
+    doubts = crowding.doubts(signatures, rough.finished().average_faces(), gate.likeness)
+    return _Merging(signatures, gate, marks, doubts).finished().roots
 
 
 def inherit_labels(clusters: Ints, former: Iterable[int | None]) -> dict[int, int]:
@@ -47,15 +47,31 @@ def inherit_labels(clusters: Ints, former: Iterable[int | None]) -> dict[int, in
 class _Merging:
     """Clusters are numbered by one of their members; a cluster merged away has size zero."""
 
-    def __init__(self, signatures: Floats, gate: Gate, marks: Sequence[set[Hashable]]) -> None:
+    def __init__(
+        self, signatures: Floats, gate: Gate, marks: Sequence[set[Hashable]], doubts: Floats
+    ) -> None:
         self.gate = gate
+        self.doubts = doubts.copy()
         self.totals = signatures.astype(np.float32)
         self.marks = [set(own) for own in marks]
         self.sizes = np.ones(len(signatures), np.int64)
         self.lengths = np.ones(len(signatures), np.float32)
         self.roots: Ints = np.arange(len(signatures))
 
-    def neighbours(self, changed: Ints) -> Ints:
+    def finished(self) -> Self:
+        changed: Ints = np.arange(len(self.sizes))
+        # A burst of near copies fills its own neighbour lists, so merged clusters look again.
+        while len(changed):
+            sizes = self.sizes.copy()
+            self._merge_along(self._neighbours(changed))
+            changed = np.flatnonzero(self.sizes > sizes)
+        return self
+
+    def average_faces(self) -> Floats:
+        live = self.sizes > 0
+        return np.divide(self.totals[live], self.sizes[live, None], dtype=np.float32)
+
+    def _neighbours(self, changed: Ints) -> Ints:
         """Pairs of a changed cluster and one of its nearest, shape (pairs, 2)."""
         order = np.concatenate([changed, np.setdiff1d(np.flatnonzero(self.sizes), changed)])
         means = self.totals[order]
@@ -73,7 +89,7 @@ class _Merging:
         own, slots = np.nonzero(nearest >= 0)
         return order[np.stack([own, nearest[own, slots]], axis=1)]
 
-    def merge_along(self, pairs: Ints) -> None:
+    def _merge_along(self, pairs: Ints) -> None:
         pairs = self._distinct(pairs)
         margins = self._margins(pairs)
         while (margins > 0).any():
@@ -102,7 +118,8 @@ class _Merging:
         surprises = self.gate.surprise(cosines - self.gate.lifts(sizes, lengths).max(axis=1))
         faces = len(self.roots)
         pull = self.gate.pull(np.maximum(sizes.max(axis=1) / SMALL_GROUP, 1), faces)
-        return surprises + np.log(pull * BOLDNESS) - self.gate.surprise_needed(faces)
+        doubt = (self.doubts[pairs] / sizes).mean(axis=1)
+        return surprises - doubt + np.log(pull * BOLDNESS) - self.gate.surprise_needed(faces)
 
     def _merge(self, pairs: Ints) -> None:
         parents = np.arange(len(self.roots))
@@ -114,6 +131,7 @@ class _Merging:
                 parents[joining] = kept
                 self.marks[kept] |= self.marks[joining]
                 self.totals[kept] += self.totals[joining]
+                self.doubts[kept] += self.doubts[joining]
                 self.lengths[kept] = np.linalg.norm(self.totals[kept])
                 self.sizes[kept] += self.sizes[joining]
                 self.sizes[joining] = 0
