@@ -19,6 +19,21 @@ def test_a_lone_item_gets_the_jobs_and_several_get_one_each():
     assert list(ordered_map(lambda _: threads_used(), range(5), jobs=2)) == [1] * 5
 
 
+@pytest.mark.parametrize("fails", [True, False])
+def test_a_failed_part_is_raised_whichever_thread_took_it(fails):
+    barrier = threading.Barrier(2, timeout=30)
+
+    def part(_):
+        barrier.wait()
+        return 1 / ((threading.current_thread() is threading.main_thread()) != fails)
+
+    with on_cores(2):
+        with pytest.raises(ZeroDivisionError):
+            shared_map(part, range(2))
+        assert threads_used(meeting=2) == 2
+        assert shared_map(abs, range(-50, 0)) == list(range(50, 0, -1))
+
+
 def test_limits_are_lifted_after_a_failure():
     before = cv2.getNumThreads()
     with pytest.raises(ZeroDivisionError):

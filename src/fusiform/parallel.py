@@ -96,8 +96,26 @@ def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list
     cores = _allowed_cores()
     if min(cores, len(items)) <= 1:
         return [work(item) for item in items]
+    results: dict[int, _Result] = {}
+    waiting = enumerate(items)
+
+    def take_parts() -> None:
+        for index, item in waiting:
+            results[index] = work(item)
+
+    # This thread works too. If it slept, its helpers would often be woken on one core.
     with _one_blas_thread:
-        return list(_helpers(cores, os.getpid()).map(work, items))
+        helping = [_helpers(cores - 1, os.getpid()).submit(take_parts) for _ in range(cores - 1)]
+        token = _allowance.set(1)
+        try:
+            take_parts()
+        finally:
+            _allowance.reset(token)
+            deque(waiting, maxlen=0)  # After a failure, the helpers start nothing more.
+        for helper in helping:
+            if not helper.cancel():
+                helper.result()
+    return [results[index] for index in range(len(items))]
 
 
 def ordered_map(
