@@ -61,7 +61,9 @@ class Voter:
 
         area = pyramid.width * pyramid.height * WINDOW.pixels_per_face**2
         large = [width for width in widths if area > SHARED_PIXELS * width**2]
-        shares = shared_map(search, [*([width] for width in large), widths[len(large) :]])
+        # The small levels are mostly Python, so they start first, beside the largest's kernels.
+        small, *shares = shared_map(search, [widths[len(large) :], *([width] for width in large)])
+        shares.append(small)
         frames, scores = zip((np.empty((0, 2), complex), np.empty(0)), *chain(*shares), strict=True)
         return np.concatenate(frames), np.concatenate(scores)
 
