@@ -64,6 +64,23 @@ def test_signatures_are_unit_float32_in_batches_of_any_size():
     np.testing.assert_allclose(together[0], alone[0], atol=1e-4)
 
 
+def test_evening_stops_one_trait_from_drowning_the_rest():
+    def accuracy(**changes):
+        taught, unseen = examples(0), examples(1)
+        for seed, own in enumerate((taught, unseen)):
+            own.responses[:, 0] += np.random.default_rng([9, seed]).normal(0, 12, 300)[own.people]
+        layer = fit_identities(taught, Settings(**changes))
+        first, second, same = HeldOut(layer(unseen.responses), unseen.people).pairs(
+            np.random.default_rng(0)
+        )
+        scores = cosines(first, second)
+        return np.mean(scores[same] > np.quantile(scores[~same], 0.99))
+
+    evened = accuracy(directions=20, evening=0.5)
+    assert evened > accuracy(directions=20) + 0.05
+    assert evened > accuracy(directions=3, evening=0.5) + 0.05
+
+
 def test_rounding_weights_to_bytes_changes_little():
     rng = np.random.default_rng(0)
     exact, inputs = (

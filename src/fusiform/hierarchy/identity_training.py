@@ -46,7 +46,7 @@ def fit_identities(examples: Examples, settings: Settings) -> Discriminant | Per
     if np.ptp(examples.responses[:50], axis=0).max() == 0:
         raise DataError("the training photos are all the same picture")
     if settings.identities == "learned":
-        return _fit_discriminant(examples, settings.dimensions, rng)
+        return _fit_discriminant(examples, settings, rng)
     return _fit_pooling(examples, settings, rng)
 
 
@@ -72,10 +72,10 @@ def _fit_pooling(examples: Examples, settings: Settings, rng: np.random.Generato
 
 
 def _fit_discriminant(
-    examples: Examples, dimensions: int, rng: np.random.Generator
+    examples: Examples, settings: Settings, rng: np.random.Generator
 ) -> Discriminant:
     """Regularised LDA on half-whitened principal components."""
-    reduce = whitening(examples.responses, dimensions, 0.5, rng)
+    reduce = whitening(examples.responses, settings.dimensions, 0.5, rng)
     points = unit(reduce(examples.responses)).astype(np.float64)
     firsts = np.unique(examples.people, return_index=True)[1]
     deviations = points - _group_means(points, examples.people)
@@ -92,7 +92,8 @@ def _fit_discriminant(
     ratios, axes = ratios[::-1], axes[:, ::-1].astype(np.float32)
 
     # 1 - 1 / ratio is the share of a direction's variance that is due to the person.
-    gains = np.sqrt(np.maximum(1 - 1 / ratios[: (len(ratios) + 1) // 2], 0.01)).astype(np.float32)
+    ratios = ratios[: (len(ratios) + 1) // 2][: settings.directions]
+    gains = np.sqrt(np.maximum(1 - 1 / ratios, 0.01) / ratios**settings.evening).astype(np.float32)
     strong = unit(points[firsts] @ axes[:, : len(gains)] * gains)
     crowd = strong.T @ strong / len(strong)
     crowd /= np.quantile(np.vecdot(strong @ crowd, strong), UNUSUAL_SHARE)

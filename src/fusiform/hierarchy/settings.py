@@ -23,6 +23,10 @@ class Settings:
     """Whiten whole templates and pooled identities. Off reads the paper literally."""
     dimensions: int = 512
     """Of a learned layer 3. More helps with wide poses, if there are photos enough."""
+    directions: int | None = None
+    """How many of those tell people apart, half at most. Rendered people differ in few ways."""
+    evening: float = 0.0
+    """From 0 to 1: how far to even out those directions, when a few would drown the rest."""
     seed: int = 0
 
     # The rest shape whole templates only.
@@ -48,6 +52,7 @@ class Settings:
             raise ValueError(f"features must be among ('hog', 'lbp'), not {self.features!r}")
         for name in (
             "dimensions",
+            "directions",
             "template_faces",
             "scales",
             "components",
@@ -56,6 +61,8 @@ class Settings:
         ):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} must be at least 1, not {value}")
+        if not 0 <= self.evening <= 1:
+            raise ValueError(f"evening must be from 0 to 1, not {self.evening}")
         if self.hash_bits not in range(2, 63, 2):
             raise ValueError(f"hash_bits must be even and from 2 to 62, not {self.hash_bits}")
 

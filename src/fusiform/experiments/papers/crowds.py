@@ -1,7 +1,7 @@
 """Many views of many people, as features: rendered people, and real ones from LFW."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 
@@ -14,17 +14,16 @@ from fusiform.experiments.papers.hierarchies import default_signatures
 from fusiform.experiments.papers.lab import Lab
 from fusiform.experiments.papers.lfw import split
 from fusiform.experiments.papers.matching import People
-from fusiform.experiments.rendered import FIRST_TEACHER
+from fusiform.experiments.rendered import FIRST_TEACHER, SETTINGS
 from fusiform.face3d.portraits import Studio
 from fusiform.hierarchy.calibration_training import HeldOut, fit_cosine
 from fusiform.hierarchy.identity_training import Examples, fit_identities
 from fusiform.hierarchy.model import LowerLayers, Model
 from fusiform.hierarchy.pyramid import Pyramid
-from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.template_training import fit_templates
 
 SIDE = 160
-TEACHER_VIEWS = 16
+TEACHER_VIEWS = 12
 LFW_FEWEST, LFW_MOST = 5, 30
 
 
@@ -70,7 +69,7 @@ def staged_hierarchy(lab: Lab) -> Model:
             (Pyramid.of_rgb(studio(lab).portrait(at, 0).pixels), SIDE * stage.FRAME)
             for at in teachers
         ]
-        settings = Settings(dimensions=lab.size.dimensions, seed=lab.seed)
+        settings = replace(SETTINGS, dimensions=lab.size.dimensions, seed=lab.seed)
         lower = LowerLayers(bundled_hierarchy().model.lower.finder, fit_templates(faces, settings))
         responses = _layer2(lab, lower, teachers, TEACHER_VIEWS)
         labels, cut = np.arange(len(responses)) // TEACHER_VIEWS, count * TEACHER_VIEWS

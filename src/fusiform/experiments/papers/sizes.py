@@ -34,6 +34,8 @@ class Size:
     teachers: int
     dimensions: int
     """The rendered people from whom the hierarchy learns, and the size of its layer 3."""
+    dreams: int
+    """The renders from which the latents recogniser learns."""
     young: int
     old: int
     views: int
@@ -65,8 +67,9 @@ DEFAULT = Size(
     timed_photos=20,
     timed_seconds=40,
     clutter_people=400,
-    teachers=900,
+    teachers=3000,
     dimensions=2000,
+    dreams=7200,
     young=30,
     old=80,
     views=200,
@@ -96,6 +99,7 @@ QUICK = replace(
     clutter_people=30,
     teachers=50,
     dimensions=200,
+    dreams=400,
     young=6,
     old=12,
     views=25,

@@ -24,7 +24,6 @@ RANGES = replace(scenery.PAPER, picture_mm=280)
 FRAME = np.array([0.5 + 0.5j, 0.65])
 """In picture sides. As in the paper, nothing looks for the head: it is always in the middle."""
 PIXEL_DEVIATION = 0.01
-DREAMS_PER_TEACHER = 8
 NOT_THEIRS = (
     "The rendered faces are our model's, not the paper's Basel faces, seen at yaws to 86°, "
     "pitches to 43° and lights to 80°."
@@ -66,7 +65,7 @@ def _recogniser(lab: Lab) -> Recogniser:
         ].astype(np.float32)
 
     def train() -> Recogniser:
-        rows = lab.map(dream, range(DREAMS_PER_TEACHER * lab.size.teachers))
+        rows = lab.map(dream, range(lab.size.dreams))
         features, answers = map(np.ascontiguousarray, np.hsplit(rows, [-UNKNOWNS]))
         return Recogniser("hierarchy", ridge(features, answers, 0.003))
 
