@@ -47,7 +47,10 @@ def hit_rates(weights: Floats, albums: Sequence[Floats]) -> Floats:
 
 
 def described(crowds: Sequence[Crowd]) -> str:
-    features = "Unless VGG-16 is named, the features come from a hierarchy trained on other people."
+    features = (
+        "Unless VGG-16 is named, the features come from a hierarchy trained on other people. For "
+        "renders its layer 3 keeps few, evened directions."
+    )
     sizes = [
         f"{crowd.name}: {crowd.young} and {crowd.old} known people, with up to {max(crowd.taught)} "
         "training views each."
