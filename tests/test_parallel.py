@@ -19,13 +19,13 @@ def test_a_lone_item_gets_the_jobs_and_several_get_one_each():
     assert list(ordered_map(lambda _: threads_used(), range(5), jobs=2)) == [1] * 5
 
 
-@pytest.mark.parametrize("fails", [True, False])
-def test_a_failed_part_is_raised_whichever_thread_took_it(fails):
+@pytest.mark.parametrize("in_helper", [True, False])
+def test_a_failed_part_is_raised_whichever_thread_took_it(in_helper):
     barrier = threading.Barrier(2, timeout=30)
 
     def part(_):
         barrier.wait()
-        return 1 / ((threading.current_thread() is threading.main_thread()) != fails)
+        return 1 / ((threading.current_thread() is threading.main_thread()) != in_helper)
 
     with on_cores(2):
         with pytest.raises(ZeroDivisionError):

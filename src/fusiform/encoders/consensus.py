@@ -19,9 +19,10 @@ class ConsensusFinder:
 
     def __init__(self, finder: Finder, encoder: Encoder) -> None:
         self._finder = finder
-        is_sface = encoder.fingerprint == downloads.SFACE.sha256
-        self._sface = encoder if is_sface and isinstance(encoder, NetworkEncoder) else None
-        self.needs_colour = is_sface
+        self._sface: NetworkEncoder | None = None
+        if isinstance(encoder, NetworkEncoder) and encoder.fingerprint == downloads.SFACE.sha256:
+            self._sface = encoder
+        self.needs_colour = self._sface is not None
 
     def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
         opinion = partial(_log_odds, self._sface, scene) if self._sface else None

@@ -26,6 +26,7 @@ SMALL_GROUP = 10
 def regroup(signatures: Floats, gate: Gate, marks: Sequence[set[Hashable]]) -> Ints:
     """A cluster number per signature. Two that share a mark, such as a photo, never share one."""
     # A sample is grouped first, so that a much photographed person counts once in the cohort.
+    # Sorting by any one value makes the sample the same in whatever order the faces come.
     sample = np.argsort(signatures[:, -1])[:: len(signatures) // COHORT_FACES + 1]
     rough = _Merging(signatures[sample], gate, [marks[at] for at in sample], np.zeros(len(sample)))
     doubts = crowding.doubts(signatures, rough.finished().average_faces(), gate.likeness)
@@ -51,7 +52,7 @@ class _Merging:
         self, signatures: Floats, gate: Gate, marks: Sequence[set[Hashable]], doubts: Floats
     ) -> None:
         self.gate = gate
-        self.doubts = doubts.copy()
+        self.doubt_totals = doubts.copy()
         self.totals = signatures.astype(np.float32)
         self.marks = [set(own) for own in marks]
         self.sizes = np.ones(len(signatures), np.int64)
@@ -118,7 +119,7 @@ class _Merging:
         surprises = self.gate.surprise(cosines - self.gate.lifts(sizes, lengths).max(axis=1))
         faces = len(self.roots)
         pull = self.gate.pull(np.maximum(sizes.max(axis=1) / SMALL_GROUP, 1), faces)
-        doubt = (self.doubts[pairs] / sizes).mean(axis=1)
+        doubt = (self.doubt_totals[pairs] / sizes).mean(axis=1)
         return surprises - doubt + np.log(pull * BOLDNESS) - self.gate.surprise_needed(faces)
 
     def _merge(self, pairs: Ints) -> None:
@@ -131,7 +132,7 @@ class _Merging:
                 parents[joining] = kept
                 self.marks[kept] |= self.marks[joining]
                 self.totals[kept] += self.totals[joining]
-                self.doubts[kept] += self.doubts[joining]
+                self.doubt_totals[kept] += self.doubt_totals[joining]
                 self.lengths[kept] = np.linalg.norm(self.totals[kept])
                 self.sizes[kept] += self.sizes[joining]
                 self.sizes[joining] = 0
