@@ -28,7 +28,7 @@ from PIL import Image
 from speed import FUSIFORM, run
 
 import fusiform
-from fusiform.photos import usual_min_face
+from fusiform.io.photos import usual_min_face
 
 ALL = [photo for own in lfw_people().values() for photo in own]
 RNG = np.random.default_rng(7)
@@ -131,11 +131,11 @@ def camera_roll(scratch):
 
 def folders(scratch):
     for count in (1, 1000, 10_000):
-        album, memory = scratch / str(count), scratch / f"{count}.db"
-        album.mkdir()
+        collection, memory = scratch / str(count), scratch / f"{count}.db"
+        collection.mkdir()
         for index, photo in enumerate(RNG.choice(ALL, count, replace=False)):
-            (album / f"{index}.jpg").write_bytes(Path(photo).read_bytes())
-        first, again = (shell("scan", album, "--memory", memory, rounds=1) for _ in range(2))
+            (collection / f"{index}.jpg").write_bytes(Path(photo).read_bytes())
+        first, again = (shell("scan", collection, "--memory", memory, rounds=1) for _ in range(2))
         print(
             f"{count:6} photos: scan {first}; again {again}; sleep "
             f"{shell('sleep', '--memory', memory, rounds=1)}"

@@ -9,7 +9,7 @@ import numpy as np
 from common import data_folder, lfw_people
 from PIL import Image, ImageDraw, ImageFilter
 
-from fusiform.pipeline.perception import Perception
+from fusiform.perception import Perception
 
 LFW_FACE = (125, 128, 95)
 """The centre and width of the central face, which LFW's own framing fixes."""

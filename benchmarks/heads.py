@@ -17,16 +17,18 @@ from common import data_folder, lfw_people
 from peer import YUNET
 
 import fusiform
-from fusiform.face3d import ict, raster, sampler, scenery
-from fusiform.face3d.belief import Belief
-from fusiform.face3d.likelihoods import FullRenders, Incremental
+from fusiform.face3d.inference import sampler
+from fusiform.face3d.inference.belief import Belief
+from fusiform.face3d.inference.likelihoods import FullRenders, Incremental
+from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.mesh import Mesh, distance_after_alignment
-from fusiform.face3d.model import five_points, random_latents, sighting_of
-from fusiform.face3d.observation import Observation
-from fusiform.face3d.portraits import Studio
-from fusiform.face3d.renderer import plain, projected, render, to_bytes
-from fusiform.face3d.view import Camera, Pose, View
-from fusiform.hierarchy.frames import from_box
+from fusiform.face3d.models import ict
+from fusiform.face3d.models.morphable import five_points, random_latents, sighting_of
+from fusiform.face3d.render import raster, scenery
+from fusiform.face3d.render.portraits import Studio
+from fusiform.face3d.render.renderer import plain, projected, render, to_bytes
+from fusiform.face3d.render.view import Camera, Pose, View
+from fusiform.geometry.alignments import from_box
 from fusiform.parallel import on_cores, ordered_map
 
 MODELS = ("builtin", "ict")
@@ -116,11 +118,14 @@ def finding():
     def found(person):
         portrait, hits = studio.portrait(person, 0), []
         for finder in ("consensus", "yunet"):
-            frames = [
+            alignments = [
                 from_box(face.box) for face in fusiform.find_faces(portrait.pixels, finder=finder)
             ]
             hits.append(
-                any(abs(f[0] - portrait.frame[0]) < abs(portrait.frame[1]) / 4 for f in frames)
+                any(
+                    abs(f[0] - portrait.alignment[0]) < abs(portrait.alignment[1]) / 4
+                    for f in alignments
+                )
             )
         return hits
 
@@ -173,7 +178,7 @@ def yunet_points(detector, pixels, near, side=250, mirror=False):
 def frontal_points(model, box):
     """The mean frontal head, laid on the box as well as it can be."""
     view = View(Camera(0, 0, 1))
-    view = view.carried(model.frame(model.mean, view), from_box(box))
+    view = view.carried(model.alignment(model.mean, view), from_box(box))
     return five_points(projected(model.mean.vertices[model.landmarks], view))
 
 
@@ -216,7 +221,7 @@ def photos():
     studio, rows = Studio(model, SEED, 250, scenery.Ranges(picture_mm=350)), []
     for portrait in (studio.portrait(person, 0) for person in range(200)):
         for face in fusiform.find_faces(portrait.pixels)[:1]:
-            check = yunet_points(detector, portrait.pixels, portrait.frame[0])
+            check = yunet_points(detector, portrait.pixels, portrait.alignment[0])
             rows.append([five_points(portrait.landmarks), frontal_points(model, face.box), check])
     report("control: the true points of ict renders", np.array(rows))
 

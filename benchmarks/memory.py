@@ -18,10 +18,10 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics.cluster import pair_confusion_matrix
 
 import fusiform
-from fusiform.experiments.pairs import photos_in, read_pairs
-from fusiform.memory.regroup import inherit_labels
-from fusiform.pipeline import intake, sightings
-from fusiform.pipeline.perception import Perception
+from fusiform.experiments.evaluation.pairs import photos_in, read_pairs
+from fusiform.memory import intake, sightings
+from fusiform.memory.regrouping import inherit_labels
+from fusiform.perception import Perception
 
 ENROLLED_PHOTOS = 5
 MOST_PHOTOS = 10

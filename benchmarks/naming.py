@@ -14,7 +14,8 @@ from common import lfw_people
 from memory import held_out_people, unseen_encoder
 
 import fusiform
-from fusiform.pipeline import browsing, inventory
+from fusiform.api import inventory
+from fusiform.review import browsing
 
 PEOPLE, PHOTOS, GOAL = 50, 1000, 0.95
 
@@ -86,8 +87,8 @@ def main():
     cache.mkdir(parents=True, exist_ok=True)
     people = lfw_people()
     tested = held_out_people(people, development=False)
-    albums = sorted((people[name] for name in sorted(tested)), key=len, reverse=True)[:PEOPLE]
-    turns = sorted((turn, photo) for own in albums for turn, photo in enumerate(own))
+    galleries = sorted((people[name] for name in sorted(tested)), key=len, reverse=True)[:PEOPLE]
+    turns = sorted((turn, photo) for own in galleries for turn, photo in enumerate(own))
     photos = sorted(photo for _, photo in turns[:PHOTOS])
     for kind in ("hierarchy", "sface"):
         encoder = unseen_encoder(kind, set(people) - tested, cache)

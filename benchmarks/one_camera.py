@@ -10,20 +10,20 @@ import numpy as np
 from memory import Ours, pairwise, perceive_once
 
 import fusiform
-from fusiform.folders import people_in
-from fusiform.pipeline.perception import Perception
-from fusiform.pipeline.verifying import main_portrait, verdict_for
+from fusiform.api.verify import main_face_of, verdict_for
+from fusiform.io.folders import people_in
+from fusiform.perception import Perception
 
 
 def verdicts(encoder, photos):
-    eyes = Perception.load(encoder)
+    perception = Perception.load(encoder)
     portraits = {}
     for photo in photos:
         with suppress(fusiform.NoFaceError):
-            portraits[photo] = main_portrait(eyes, photo)[1]
+            portraits[photo] = main_face_of(perception, photo)[1]
     said_same = {True: [], False: []}
     for (first, a), (second, b) in itertools.combinations(portraits.items(), 2):
-        verdict = verdict_for(a.compared_with(b, eyes.encoder.calibration)[0])
+        verdict = verdict_for(a.compared_with(b, perception.encoder.calibration)[0])
         said_same[Path(first).parent == Path(second).parent].append(verdict == "same")
     own, strangers = np.mean(said_same[True]), np.mean(said_same[False])
     print(f"  verify says same: {own:.1%} of one person's pairs, {strangers:.2%} of strangers'")

@@ -9,10 +9,9 @@ from speed import FUSIFORM, run
 
 import fusiform
 from fusiform.arrays import unit
-from fusiform.memory import recognition, statements
+from fusiform.memory import assignment, corrections, queries
 from fusiform.memory.catalogue import Sighting
 from fusiform.memory.history import Step
-from fusiform.pipeline import recall
 
 PEOPLE, PHOTOS, DIMENSIONS = 10_000, 10, 512
 
@@ -30,20 +29,20 @@ def fill(path, named, count=PEOPLE):
     """Half of each named person's faces are labelled. The rest are left for `sleep` to place."""
     rng = np.random.default_rng(0)
     people = unit(rng.standard_normal((count, DIMENSIONS), np.float32))
-    with fusiform.Memory(path) as memory, memory.thinking(write=True) as mind:
-        step = Step(mind)
+    with fusiform.Memory(path) as memory, memory.transaction(write=True) as state:
+        step = Step(state)
         for number, person in enumerate(people):
             faces = [
-                mind.catalogue.record(rng.bytes(32), None, sighting(rng, person))[1][0]
+                state.catalogue.record(rng.bytes(32), None, sighting(rng, person))[1][0]
                 for _ in range(PHOTOS)
             ]
             if number < named:
-                statements.label(step, faces[: PHOTOS // 2], f"Person {number}")
-        mind.store.run(
+                corrections.label(step, faces[: PHOTOS // 2], f"Person {number}")
+        state.store.run(
             "UPDATE placements SET person = "
             "(SELECT person FROM labels WHERE labels.face = placements.face)"
         )
-        mind.recount_people(step.people)
+        state.recount_people(step.people)
     return people
 
 
@@ -55,12 +54,12 @@ def recognition_times(path, people):
         for _ in range(2):  # The first pass loads the means.
             start = time.perf_counter()
             for seen in sightings:
-                with memory.thinking(write=False) as mind:
-                    recall.judged_faces(mind, None, seen)
+                with memory.transaction(write=False) as state:
+                    queries.judged_faces(state, None, seen)
         middle = time.perf_counter()
-        with memory.thinking(write=True) as mind:
-            photos = [mind.catalogue.record(rng.bytes(32), None, seen)[0] for seen in sightings]
-            recognition.take_in(mind, photos)
+        with memory.transaction(write=True) as state:
+            photos = [state.catalogue.record(rng.bytes(32), None, seen)[0] for seen in sightings]
+            assignment.take_in(state, photos)
     return 1000 * np.diff([start, middle, time.perf_counter()]) / len(sightings)
 
 

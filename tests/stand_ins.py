@@ -8,9 +8,10 @@ import numpy as np
 from people import save
 
 import fusiform
+from fusiform import perception
 from fusiform.arrays import unit
-from fusiform.hierarchy.calibration import Calibration, Likeness
-from fusiform.pipeline import intake, perception
+from fusiform.memory import intake
+from fusiform.scoring.calibration import Calibration, Likeness
 
 DIMENSIONS = 256
 MARK = 77
@@ -44,8 +45,8 @@ class Finder:
         columns = np.flatnonzero(scene.photo.pixels[60, 50::100, 0] == MARK)[
             : 1 if main_face else None
         ]
-        frames = np.stack([100 * columns + 50 + 60j, np.full(len(columns), 60)], axis=1)
-        return frames, 0.9 * 0.1**columns
+        alignments = np.stack([100 * columns + 50 + 60j, np.full(len(columns), 60)], axis=1)
+        return alignments, 0.9 * 0.1**columns
 
 
 class Encoder:
@@ -57,8 +58,8 @@ class Encoder:
         self.name = self.fingerprint = name
         self.order = order
 
-    def signatures(self, scene, frames):
-        codes = [scene.photo.pixels[int(centre.imag), int(centre.real)] for centre, _ in frames]
+    def signatures(self, scene, alignments):
+        codes = [scene.photo.pixels[int(centre.imag), int(centre.real)] for centre, _ in alignments]
         # Thumbnails are JPEGs, so codes are read to the nearest multiple of five.
         rows = [
             signature(round(int(person) / 5), round(int(shot) / 5))[:: self.order]
@@ -70,10 +71,10 @@ class Encoder:
 class Faint(Encoder):
     """Shots from 10 on are just too unlike their person's first four to be named."""
 
-    def signatures(self, scene, frames):
+    def signatures(self, scene, alignments):
         _, person, shot = (round(int(code) / 5) for code in scene.photo.pixels[60, 50])
         if shot < 10:
-            return super().signatures(scene, frames)
+            return super().signatures(scene, alignments)
         known = [signature(person, at) for at in range(4)]
         apart = np.linalg.qr(np.transpose([*known, signature(50, shot, 0)]))[0][:, -1]
         return unit(0.25 * known[0] + 0.97 * apart)[None].astype(np.float32)

@@ -5,8 +5,8 @@ import pytest
 from people import centre
 
 import fusiform
-from fusiform.experiments.pairs import read_pairs
-from fusiform.folders import people_in
+from fusiform.experiments.evaluation.pairs import read_pairs
+from fusiform.io.folders import people_in
 
 
 def test_central_faces_are_listed_first(data):

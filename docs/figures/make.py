@@ -9,9 +9,9 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import fusiform
-from fusiform.experiments.demo import PARTY_VIEWS
+from fusiform.experiments.demo.story import PARTY_VIEWS
 from fusiform.experiments.rendered import rendered_hierarchy
-from fusiform.face3d.portraits import Studio
+from fusiform.face3d.render.portraits import Studio
 from fusiform.review.server import Server
 
 HERE = Path(__file__).parent

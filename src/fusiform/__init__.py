@@ -4,49 +4,49 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from fusiform.api.calibrate import calibrate as calibrate
+    from fusiform.api.encode import encode as encode
+    from fusiform.api.export import export as export
+    from fusiform.api.find import find_faces as find_faces
+    from fusiform.api.fit import fit as fit
+    from fusiform.api.memory import Memory as Memory
+    from fusiform.api.render import render as render
+    from fusiform.api.sidecars import enroll_xmp as enroll_xmp
+    from fusiform.api.train import Hierarchy as Hierarchy
+    from fusiform.api.train import train as train
+    from fusiform.api.verify import verify as verify
     from fusiform.encoders.loading import load_encoder as load_encoder
     from fusiform.errors import FusiformError as FusiformError
     from fusiform.errors import NoFaceError as NoFaceError
     from fusiform.errors import PhotoError as PhotoError
-    from fusiform.experiments.papers.run import reproduce as reproduce
-    from fusiform.experiments.verification import evaluate as evaluate
+    from fusiform.experiments.evaluation.protocol import evaluate as evaluate
+    from fusiform.experiments.reproduction.run import reproduce as reproduce
     from fusiform.face3d.loading import load_face_model as load_face_model
-    from fusiform.face3d.scenery import Ranges as Ranges
+    from fusiform.face3d.render.scenery import Ranges as Ranges
     from fusiform.hierarchy.settings import Settings as Settings
-    from fusiform.pipeline.calibrating import calibrate as calibrate
-    from fusiform.pipeline.exporting import export as export
-    from fusiform.pipeline.fitting import fit as fit
-    from fusiform.pipeline.memory import Memory as Memory
-    from fusiform.pipeline.perception import encode as encode
-    from fusiform.pipeline.perception import find_faces as find_faces
-    from fusiform.pipeline.rendering import render as render
-    from fusiform.pipeline.sidecars import enroll_xmp as enroll_xmp
-    from fusiform.pipeline.training import Hierarchy as Hierarchy
-    from fusiform.pipeline.training import train as train
-    from fusiform.pipeline.verifying import verify as verify
 
 # Names load on first use, so that `--help` does not wait for Numba or scikit-learn.
 _MODULES = {
     "FusiformError": "errors",
-    "Hierarchy": "pipeline.training",
-    "Memory": "pipeline.memory",
+    "Hierarchy": "api.train",
+    "Memory": "api.memory",
     "NoFaceError": "errors",
     "PhotoError": "errors",
-    "Ranges": "face3d.scenery",
+    "Ranges": "face3d.render.scenery",
     "Settings": "hierarchy.settings",
-    "calibrate": "pipeline.calibrating",
-    "encode": "pipeline.perception",
-    "enroll_xmp": "pipeline.sidecars",
-    "evaluate": "experiments.verification",
-    "export": "pipeline.exporting",
-    "find_faces": "pipeline.perception",
-    "fit": "pipeline.fitting",
+    "calibrate": "api.calibrate",
+    "encode": "api.encode",
+    "enroll_xmp": "api.sidecars",
+    "evaluate": "experiments.evaluation.protocol",
+    "export": "api.export",
+    "find_faces": "api.find",
+    "fit": "api.fit",
     "load_encoder": "encoders.loading",
     "load_face_model": "face3d.loading",
-    "render": "pipeline.rendering",
-    "reproduce": "experiments.papers.run",
-    "train": "pipeline.training",
-    "verify": "pipeline.verifying",
+    "render": "api.render",
+    "reproduce": "experiments.reproduction.run",
+    "train": "api.train",
+    "verify": "api.verify",
 }
 __all__ = list(_MODULES)
 

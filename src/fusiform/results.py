@@ -11,8 +11,8 @@ from PIL import Image
 from fusiform import drawing
 from fusiform.arrays import Floats, Points
 from fusiform.errors import PhotoError
-from fusiform.hierarchy.frames import to_boxes
-from fusiform.photos import Source, name_of
+from fusiform.geometry.alignments import to_boxes
+from fusiform.io.photos import Source, name_of
 
 Verdict = Literal["same", "different", "unsure"]
 
@@ -52,14 +52,14 @@ _Face = TypeVar("_Face", bound=Face)
 
 
 def face_fields(
-    frames: Points, scores: Floats, width: float | Floats, height: float | Floats
+    alignments: Points, scores: Floats, width: float | Floats, height: float | Floats
 ) -> list[tuple[Any, float, float]]:
-    """A `Face`'s box, score and tilt, for frames in a displayed photo of this size."""
-    x, y, across, down = to_boxes(frames).T
+    """A `Face`'s box, score and tilt, for alignments in a displayed photo of this size."""
+    x, y, across, down = to_boxes(alignments).T
     left, right = np.rint([x, x + across]).clip(0, width)
     top, bottom = np.rint([y, y + down]).clip(0, height)
     boxes = np.transpose([left, top, right - left, bottom - top]).astype(int).tolist()
-    tilts = np.degrees(np.angle(frames[:, 1]))
+    tilts = np.degrees(np.angle(alignments[:, 1]))
     return list(zip(map(tuple, boxes), scores.tolist(), tilts.tolist(), strict=True))
 
 

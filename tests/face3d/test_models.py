@@ -7,10 +7,12 @@ from scipy.io import savemat
 
 import fusiform
 from fusiform.errors import DataError, ModelError
-from fusiform.face3d import ict, loading, parts, scenery
-from fusiform.face3d.model import COLOUR, LATENT_SHAPE, NOSE_TIP, SHAPE, random_latents
-from fusiform.face3d.portraits import Studio
-from fusiform.hierarchy.frames import from_box
+from fusiform.face3d import loading
+from fusiform.face3d.models import ict, parts
+from fusiform.face3d.models.morphable import COLOUR, LATENT_SHAPE, NOSE_TIP, SHAPE, random_latents
+from fusiform.face3d.render import scenery
+from fusiform.face3d.render.portraits import Studio
+from fusiform.geometry.alignments import from_box
 
 
 def only(kind, part, rng):
@@ -63,7 +65,7 @@ def test_the_consensus_takes_builtin_heads_for_faces(builtin):
     studio = Studio(builtin, ranges=scenery.NEAR_FRONTAL)
     portraits = [studio.portrait(person, 0) for person in range(60)]
     found = [
-        abs(from_box(face.box)[0] - portrait.frame[0]) < 25
+        abs(from_box(face.box)[0] - portrait.alignment[0]) < 25
         for portrait in portraits
         for face in fusiform.find_faces(portrait.pixels)[:1]
     ]

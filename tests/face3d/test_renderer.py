@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fusiform.face3d.mesh import Mesh, distance_after_alignment
-from fusiform.face3d.renderer import plain, projected, render
-from fusiform.face3d.view import Camera, Light, Pose, View
+from fusiform.face3d.render.renderer import plain, projected, render
+from fusiform.face3d.render.view import Camera, Light, Pose, View
 
 FLAT = Light(diffuse=0, ambient=1, specular=0)
 CAMERA = Camera(32, 32, 1, distance_mm=200)

@@ -3,14 +3,14 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from fusiform.face3d import sampler
-from fusiform.face3d.belief import Belief, cluster_of
-from fusiform.face3d.likelihoods import FullRenders, Incremental
-from fusiform.face3d.model import LATENT_SHAPE, random_latents
-from fusiform.face3d.observation import Observation
-from fusiform.face3d.recall import Cluster, likeliest_by_pixels
-from fusiform.face3d.renderer import plain, render
-from fusiform.face3d.view import Camera, Light, Pose, View
+from fusiform.face3d.inference import sampler
+from fusiform.face3d.inference.belief import Belief, pooled_belief
+from fusiform.face3d.inference.initialisation import KnownHead, likeliest_by_pixels
+from fusiform.face3d.inference.likelihoods import FullRenders, Incremental
+from fusiform.face3d.inference.observation import Observation
+from fusiform.face3d.models.morphable import LATENT_SHAPE, random_latents
+from fusiform.face3d.render.renderer import plain, render
+from fusiform.face3d.render.view import Camera, Light, Pose, View
 
 VIEW = View(Camera(32, 34, 0.25), Pose(25, -8, 4), Light(-40, 25))
 
@@ -102,7 +102,7 @@ def test_the_shortcuts_give_the_likelihood_of_a_full_render(builtin, observed):
 def test_the_local_map_recalls_a_stranger_only_if_they_beat_the_guess(builtin, observed):
     latents, observation = observed
     rng = np.random.default_rng(2)
-    other, same = (Cluster("", Belief.about(z, 0.01), 1) for z in (random_latents(rng), latents))
+    other, same = (KnownHead("", Belief.about(z, 0.01), 1) for z in (random_latents(rng), latents))
     assert likeliest_by_pixels(builtin, observation, [other, same], 0.5 * latents) == 1
     assert likeliest_by_pixels(builtin, observation, [other], 0.5 * latents) is None
     assert likeliest_by_pixels(builtin, observation, [], 0.5 * latents) is None
@@ -111,7 +111,7 @@ def test_the_local_map_recalls_a_stranger_only_if_they_beat_the_guess(builtin, o
 def test_a_cluster_is_the_posterior_of_the_persons_mean():
     photos = [Belief.about(np.full(400, value), 0.24) for value in (1, 2)]
     stored = [Belief.from_bytes(photo.loosened().to_bytes()) for photo in photos]
-    cluster = cluster_of(stored)
+    known = pooled_belief(stored)
     # Each photo has a variance of 0.24 + 0.01 about the person.
-    assert cluster.mean == pytest.approx(np.full(LATENT_SHAPE, (4 + 8) / 9))
-    assert cluster.loosened().covariance[7, 7] == pytest.approx(1 / 9 + 0.01)
+    assert known.mean == pytest.approx(np.full(LATENT_SHAPE, (4 + 8) / 9))
+    assert known.loosened().covariance[7, 7] == pytest.approx(1 / 9 + 0.01)

@@ -6,9 +6,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fusiform.hierarchy.harmonics import CONTRAST_FLOOR, harmonics
-from fusiform.hierarchy.hog import hog
-from fusiform.hierarchy.lbp import lbp
+from fusiform.hierarchy.features.harmonics import CONTRAST_FLOOR, harmonics
+from fusiform.hierarchy.features.hog import hog
+from fusiform.hierarchy.features.lbp import lbp
 
 RING = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
 

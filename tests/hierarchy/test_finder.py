@@ -5,8 +5,8 @@ import pytest
 from people import photo_of
 
 from fusiform.encoders.loading import bundled_hierarchy
-from fusiform.hierarchy import finder as finding
-from fusiform.hierarchy.pyramid import Pyramid
+from fusiform.geometry.pyramid import Pyramid
+from fusiform.hierarchy.consensus import finder as finding
 
 FINDER = bundled_hierarchy().model.lower.finder
 PYRAMID = Pyramid.of_rgb(photo_of(1))
@@ -26,9 +26,9 @@ def judging(logit):
     [(-1, None, False), (-1, 3, True), (-4, 9, False), (1, None, True), (1, -3, False)],
 )
 def test_a_second_opinion_settles_close_calls(logit, opinion, is_found, main_face):
-    ask = opinion and (lambda frames: np.full(len(frames), opinion))
-    frames, scores = judging(logit).find(PYRAMID, 48, main_face=main_face, second_opinion=ask)
-    assert bool(len(frames)) == is_found
+    ask = opinion and (lambda alignments: np.full(len(alignments), opinion))
+    alignments, scores = judging(logit).find(PYRAMID, 48, main_face=main_face, second_opinion=ask)
+    assert bool(len(alignments)) == is_found
     assert (scores > 0.5).all()
 
 

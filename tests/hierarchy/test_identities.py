@@ -5,13 +5,13 @@ import pytest
 
 from fusiform import Settings
 from fusiform.arrays import cosines, unit
-from fusiform.hierarchy import training
-from fusiform.hierarchy.calibration import DifferenceSvm
-from fusiform.hierarchy.calibration_training import HeldOut
 from fusiform.hierarchy.identities import PersonPooling
-from fusiform.hierarchy.identity_training import Examples, fit_identities
-from fusiform.hierarchy.linear import CompactLinear, Linear
+from fusiform.hierarchy.training import trainer
+from fusiform.hierarchy.training.identities import Examples, fit_identities
 from fusiform.memory.gate import collection_shift
+from fusiform.numerics.linear import CompactLinear, Linear
+from fusiform.scoring.calibration import DifferenceSvm
+from fusiform.scoring.fitting import HeldOut
 
 
 def examples(seed, count=300):
@@ -37,7 +37,7 @@ def test_pooling_is_over_each_persons_templates(use_max, expected):
 
 @pytest.mark.parametrize(("decision", "least"), [("cosine", 0.85), ("svm", 0.7)])
 def test_probabilities_hold_on_unseen_people(decision, least):
-    model = training.Trainer(Settings(decision=decision)).upper_layers(None, examples(0))
+    model = trainer.Trainer(Settings(decision=decision)).upper_layers(None, examples(0))
     probabilities, same = judged(model)
     assert np.mean((probabilities > 0.5) == same) > least
     for low in (0, 0.25, 0.5, 0.75):
@@ -48,7 +48,7 @@ def test_probabilities_hold_on_unseen_people(decision, least):
 def test_calibration_is_not_fooled_by_memorised_people():
     rng = np.random.default_rng(0)
     noise = Examples(rng.normal(size=(240, 300)).astype(np.float32), np.arange(240) // 3, None)
-    model = training.Trainer().upper_layers(None, noise)
+    model = trainer.Trainer().upper_layers(None, noise)
     first, second = model.identities(rng.normal(size=(1000, 300)).astype(np.float32)).reshape(
         2, 500, -1
     )
@@ -93,11 +93,11 @@ def test_rounding_weights_to_bytes_changes_little():
 
 def test_a_cap_on_photos_is_shared_fairly():
     people = np.array([0, 0, 0, 0, 1, 1, 2])
-    assert training.spread_over(people, 5).tolist() == [6, 4, 0, 5, 1]
+    assert trainer.spread_over(people, 5).tolist() == [6, 4, 0, 5, 1]
 
 
 def test_people_like_those_calibrated_on_show_no_camera_shift():
-    model = training.Trainer().upper_layers(None, examples(0))
+    model = trainer.Trainer().upper_layers(None, examples(0))
     likeness, unseen = model.calibration.likeness, examples(1, count=100)
     for people in (unseen.people, np.full(400, -1)):
         shift = collection_shift(likeness, model.identities(unseen.responses), people)

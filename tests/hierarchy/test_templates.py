@@ -6,12 +6,12 @@ from people import photo_of
 
 import fusiform
 from fusiform.arrays import unit
+from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy import local_templates
-from fusiform.hierarchy.collisions import HashTables
-from fusiform.hierarchy.pyramid import Pyramid
-from fusiform.hierarchy.template_training import fit_templates
-from fusiform.hierarchy.windows import Window, Windows
-from fusiform.photos import read
+from fusiform.hierarchy.consensus.collisions import HashTables
+from fusiform.hierarchy.features.windows import Window, Windows
+from fusiform.hierarchy.training.templates import fit_templates
+from fusiform.io.photos import read
 
 
 @pytest.fixture(scope="module")
@@ -68,12 +68,14 @@ def test_votes_count_collisions():
 
 
 def test_the_summed_vote_pools_round_the_face_wherever_it_is(faces):
-    summed, (pyramid, frame) = bank(faces, voting="summed", consensus=20, scales=5), faces[0]
+    summed, (pyramid, alignment) = bank(faces, voting="summed", consensus=20, scales=5), faces[0]
     moved = (
         Pyramid(np.pad(pyramid.octaves[0], [(90, 0), (130, 0)])),
-        frame + np.array([130 + 90j, 0]),
+        alignment + np.array([130 + 90j, 0]),
     )
-    np.testing.assert_allclose(summed.respond(*moved), summed.respond(pyramid, frame), atol=0.02)
+    np.testing.assert_allclose(
+        summed.respond(*moved), summed.respond(pyramid, alignment), atol=0.02
+    )
     assert [summed.respond(*faces[at]).argmax() + 1 for at in (3, 9)] == [3, 9]
 
 

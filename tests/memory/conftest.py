@@ -2,7 +2,7 @@ import pytest
 import stand_ins
 
 import fusiform
-from fusiform.pipeline import perception
+from fusiform import perception
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +30,7 @@ def memory(open_memory):
 
 
 @pytest.fixture
-def album(tmp_path):
+def collection(tmp_path):
     """Three shots of person 1, two of person 2 (one beside person 1), and one of person 3."""
     photos = {
         "a": [(1, 0)],

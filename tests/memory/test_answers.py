@@ -7,7 +7,7 @@ import stand_ins
 
 from fusiform.arrays import unit
 from fusiform.errors import RequestError
-from fusiform.pipeline import browsing
+from fusiform.review import browsing
 
 
 def ids(scan):
@@ -51,7 +51,7 @@ def test_a_large_group_of_a_look_alike_is_asked_about_but_not_ticked(open_memory
     monkeypatch.setattr(stand_ins, "signature", signature)
     memory = open_memory()
     memory.enroll("Ada", stand_ins.picture((1, 0)))
-    monkeypatch.setattr("fusiform.memory.mind.collection_shift", lambda *_: 0.0)
+    monkeypatch.setattr("fusiform.memory.state.collection_shift", lambda *_: 0.0)
     faces = ids(memory.scan([stand_ins.picture((2, shot)) for shot in range(12)]))
     assert unit(sum(signature(2, shot) for shot in range(12))) @ ada > 0.2
     question = browsing.question(memory)

@@ -10,11 +10,11 @@ from sklearn.metrics import adjusted_rand_score
 from stand_ins import DIMENSIONS, Encoder, signature
 
 from fusiform.arrays import unit
-from fusiform.memory import classifier, crowding, regroup
-from fusiform.memory.clusters import Clusters
+from fusiform.memory import classifier, crowding, regrouping
+from fusiform.memory.centroids import Centroids
 from fusiform.memory.familiarity import Familiar
 from fusiform.memory.gate import Gate, collection_shift
-from fusiform.restaurant import local_map
+from fusiform.numerics.crp import local_map
 
 LIKENESS = Encoder.calibration.likeness
 
@@ -29,7 +29,7 @@ def shots(people, count, first=0, **options):
 
 def familiar(signatures, labels):
     totals = np.array([signatures[labels == person].sum(axis=0) for person in np.unique(labels)])
-    people = Clusters(np.unique(labels).tolist(), np.bincount(labels).tolist(), totals)
+    people = Centroids(np.unique(labels).tolist(), np.bincount(labels).tolist(), totals)
     return Familiar(people, classifier.imprinted(totals))
 
 
@@ -57,8 +57,8 @@ def test_photos_from_one_sitting_raise_the_bar_for_a_lone_person():
 
 
 def test_an_album_of_one_person_is_not_taken_for_a_camera():
-    album, _ = shots([1], 60)
-    assert collection_shift(LIKENESS, album, np.full(60, -1)) == 0
+    collection, _ = shots([1], 60)
+    assert collection_shift(LIKENESS, collection, np.full(60, -1)) == 0
     crowd, _ = shots(range(60), 1, camera=0.09)
     assert collection_shift(LIKENESS, crowd, np.full(60, -1)) > 0.08
 
@@ -73,7 +73,7 @@ def test_local_map_weighs_likelihood_by_size(likelihoods, sizes, alpha, expected
 
 def regrouped(signatures, marks=None):
     gate = Gate(replace(LIKENESS, same_median=0.4))
-    return regroup.regroup(signatures, gate, marks or [set() for _ in signatures])
+    return regrouping.regroup(signatures, gate, marks or [set() for _ in signatures])
 
 
 @given(st.integers(0, 100))
@@ -87,7 +87,7 @@ def test_regrouping_does_not_depend_on_order(seed):
 
 @pytest.mark.parametrize("cohort", [4000, 200])
 def test_a_crowd_of_lookalikes_is_kept_apart(monkeypatch, cohort):
-    monkeypatch.setattr(regroup, "COHORT_FACES", cohort)
+    monkeypatch.setattr(regrouping, "COHORT_FACES", cohort)
     others, labels = shots(range(120), 2, likeness=0.45)
     alike, more = shots(range(120, 160), 2, likeness=0.45, camera=0.11)
     signatures, labels = np.vstack([others, alike]), np.r_[labels, more]
@@ -102,7 +102,7 @@ def test_a_much_photographed_person_is_no_crowd():
 
 
 def test_regrouping_joins_bursts_across_tiles(monkeypatch):
-    monkeypatch.setattr(regroup, "TILE", 16)
+    monkeypatch.setattr(regrouping, "TILE", 16)
     rng = np.random.default_rng(0)
     stills, labels = shots(range(3), 3)
     bursts = unit(np.repeat(stills, 25, axis=0) + rng.normal(0, 0.005, (225, DIMENSIONS)))
@@ -115,7 +115,7 @@ def test_faces_that_share_a_mark_stay_apart():
 
 
 def test_labels_follow_the_majority():
-    assert regroup.inherit_labels(np.array([0, 0, 5, 5, 5, 9]), [7, 3, 7, 7, None, None]) == {
+    assert regrouping.inherit_labels(np.array([0, 0, 5, 5, 5, 9]), [7, 3, 7, 7, None, None]) == {
         5: 7,
         0: 3,
     }

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageOps
 
 import fusiform
-from fusiform import orientation
 from fusiform.errors import DataError
+from fusiform.io import orientation
 
 TO_STORED = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -47,14 +47,14 @@ def mark(path, *regions):
 
 
 @pytest.fixture
-def named(memory, album):
+def named(memory, collection):
     """Ada is confirmed in a.png, and guessed in b.png and c.png."""
-    memory.enroll("Ada", album / "a.png")
-    memory.scan(album)
+    memory.enroll("Ada", collection / "a.png")
+    memory.scan(collection)
     return memory
 
 
-def test_rows_tell_what_was_said_from_what_was_guessed(named, album, tmp_path):
+def test_rows_tell_what_was_said_from_what_was_guessed(named, collection, tmp_path):
     assert fusiform.export(named, "json", tmp_path / "faces.json").written == 6
     rows = json.loads((tmp_path / "faces.json").read_text())
     assert [(row["person"], row["confirmed"]) for row in rows[:3]] == [
@@ -62,7 +62,7 @@ def test_rows_tell_what_was_said_from_what_was_guessed(named, album, tmp_path):
         ("Ada", False),
         ("Ada", False),
     ]
-    assert rows[0]["photo"] == str(album / "a.png") and rows[0]["box"] == [20, 21, 60, 78]
+    assert rows[0]["photo"] == str(collection / "a.png") and rows[0]["box"] == [20, 21, 60, 78]
     assert fusiform.export(named, "csv", io.StringIO(), guesses=False).written == 1
 
 
@@ -124,17 +124,17 @@ def test_storing_and_displaying_are_inverses(area, turn):
     assert orientation.as_displayed(orientation.as_stored(area, turn), turn) == pytest.approx(area)
 
 
-def test_a_guess_never_comes_back_as_a_fact(named, open_memory, album):
+def test_a_guess_never_comes_back_as_a_fact(named, open_memory, collection):
     assert fusiform.export(named, "xmp").written == 3
-    assert names_in(album / "c.png.xmp") == ["Ada"], "the stranger beside her is left out"
+    assert names_in(collection / "c.png.xmp") == ["Ada"], "the stranger beside her is left out"
     # Another tool rewrites the regions in its own way, and drops the note on the guess.
-    mark(album / "c.png.xmp", ("Ada", 0.25), ("Bo", 0.75))
-    learned = fusiform.enroll_xmp(open_memory("new.db"), album)
+    mark(collection / "c.png.xmp", ("Ada", 0.25), ("Bo", 0.75))
+    learned = fusiform.enroll_xmp(open_memory("new.db"), collection)
     assert [(one.person, len(one.faces)) for one in learned.people] == [("Ada", 1), ("Bo", 1)]
 
 
-def test_a_sidecar_keeps_all_else_and_follows_corrections(named, album):
-    sidecar = album / "c.png.xmp"
+def test_a_sidecar_keeps_all_else_and_follows_corrections(named, collection):
+    sidecar = collection / "c.png.xmp"
     exiftool("-XMP:Rating=4", "-XMP:Subject=Ünï", "-o", sidecar)
     mark(sidecar, ("Bo", 0.75))
     sidecar.chmod(0o640)
@@ -145,7 +145,7 @@ def test_a_sidecar_keeps_all_else_and_follows_corrections(named, album):
     named.name("Ada", "Grace")
     fusiform.export(named, "xmp")
     assert names_in(sidecar) == ["Bo", "Grace"]
-    named.reject(named.identify(album / "c.png")[0].id)
+    named.reject(named.identify(collection / "c.png")[0].id)
     fusiform.export(named, "xmp")
     assert [tags(sidecar)[key] for key in ("Rating", "Subject", "RegionInfo")] == [
         4,
@@ -162,41 +162,41 @@ def test_a_sidecar_keeps_all_else_and_follows_corrections(named, album):
         b"<!DOCTYPE a [<!ENTITY b SYSTEM 'a.png'>]><a>&b;</a>",
     ],
 )
-def test_a_broken_sidecar_is_named_and_left_alone(named, album, content):
-    (album / "b.png.xmp").write_bytes(content)
+def test_a_broken_sidecar_is_named_and_left_alone(named, collection, content):
+    (collection / "b.png.xmp").write_bytes(content)
     result = fusiform.export(named, "xmp")
     assert result.written == 2 and [error.photo for error in result.errors] == [
-        f"{album}/b.png.xmp"
+        f"{collection}/b.png.xmp"
     ]
-    assert (album / "b.png.xmp").read_bytes() == content
-    assert "not XMP" in str(fusiform.enroll_xmp(named, album).errors[0])
+    assert (collection / "b.png.xmp").read_bytes() == content
+    assert "not XMP" in str(fusiform.enroll_xmp(named, collection).errors[0])
 
 
-def test_someone_can_be_taken_out_of_the_sidecars(named, album):
+def test_someone_can_be_taken_out_of_the_sidecars(named, collection):
     fusiform.export(named, "xmp")
     fusiform.export(named, "xmp", remove=["ada"])
-    assert [b"Ada" in path.read_bytes() for path in album.glob("*.xmp")] == [False] * 3
+    assert [b"Ada" in path.read_bytes() for path in collection.glob("*.xmp")] == [False] * 3
 
 
-def test_a_photo_that_changed_gets_no_stale_regions(named, album):
-    stand_ins.write(album / "b.png", (9, 0))
+def test_a_photo_that_changed_gets_no_stale_regions(named, collection):
+    stand_ins.write(collection / "b.png", (9, 0))
     assert "scan it again" in str(fusiform.export(named, "xmp").errors[0])
-    assert not (album / "b.png.xmp").exists()
+    assert not (collection / "b.png.xmp").exists()
 
 
-def test_embedded_names_are_learned_and_never_overrule_the_user(memory, album):
-    mark(album / "c.png", ("Ada", 0.25), ("Bo", 0.75))
-    mark(album / "f.png", ("Ghost", 0.5))
-    learned = fusiform.enroll_xmp(memory, album)
+def test_embedded_names_are_learned_and_never_overrule_the_user(memory, collection):
+    mark(collection / "c.png", ("Ada", 0.25), ("Bo", 0.75))
+    mark(collection / "f.png", ("Ghost", 0.5))
+    learned = fusiform.enroll_xmp(memory, collection)
     assert "where Ghost is marked" in str(learned.errors[0])
-    assert [face.person for face in memory.identify(album / "d.png")] == ["Bo"]
+    assert [face.person for face in memory.identify(collection / "d.png")] == ["Bo"]
     memory.name("Bo", "Robert")
-    assert not fusiform.enroll_xmp(memory, album).people
+    assert not fusiform.enroll_xmp(memory, collection).people
     assert [one.person for one in memory.people()] == ["Ada", "Robert"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
-def test_regions_written_as_attributes_are_read(memory, album, encoding):
+def test_regions_written_as_attributes_are_read(memory, collection, encoding):
     text = """<?xml version="1.0"?><x:xmpmeta xmlns:x="adobe:ns:meta/">\r
       <r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description
         xmlns:m="http://www.metadataworkinggroup.com/schemas/regions/"
@@ -204,5 +204,5 @@ def test_regions_written_as_attributes_are_read(memory, album, encoding):
         <m:RegionList><r:Bag><r:li><r:Description m:Name="Zoë" m:Type="Face">
           <m:Area a:x="0,5" a:y="0.5" a:w="0.6" a:h="0.6" a:unit="normalized"/>
         </r:Description></r:li></r:Bag></m:RegionList></m:Regions></r:Description></r:RDF></x:xmpmeta>"""
-    (album / "e.xmp").write_bytes(text.encode(encoding))
-    assert [one.person for one in fusiform.enroll_xmp(memory, album).people] == ["Zoë"]
+    (collection / "e.xmp").write_bytes(text.encode(encoding))
+    assert [one.person for one in fusiform.enroll_xmp(memory, collection).people] == ["Zoë"]

@@ -10,7 +10,7 @@ from stand_ins import picture, write
 
 import fusiform
 from fusiform.errors import RequestError, StoreError
-from fusiform.pipeline import intake
+from fusiform.memory import intake
 
 
 def who(scan):
@@ -21,9 +21,9 @@ def counts(memory):
     return {person.person: person.faces for person in memory.people()}
 
 
-def test_scan_names_the_familiar_and_groups_the_strangers(memory, album):
+def test_scan_names_the_familiar_and_groups_the_strangers(memory, collection):
     memory.enroll("Ada", [picture((1, 10)), picture((1, 11))])
-    scan = memory.scan(album)
+    scan = memory.scan(collection)
     assert who(scan) == [
         ["Ada"],
         ["Ada"],
@@ -35,12 +35,12 @@ def test_scan_names_the_familiar_and_groups_the_strangers(memory, album):
     assert [face.familiar for face in scan[2]] == [True, False]
     assert counts(memory) == {"Ada": 5, "stranger-1": 2, "stranger-2": 1}
     assert [faces.photo for faces in memory.photos_of("ada", "stranger-1")] == [
-        str(album / "c.png")
+        str(collection / "c.png")
     ]
 
 
-def test_identify_knows_todays_strangers_and_changes_nothing(memory, album, tmp_path):
-    memory.scan(album)
+def test_identify_knows_todays_strangers_and_changes_nothing(memory, collection, tmp_path):
+    memory.scan(collection)
     before = (tmp_path / "memory.db").read_bytes()
     faces = memory.identify(picture((2, 9), (7, 0)))
     assert [(face.person, face.familiar) for face in faces] == [
@@ -67,8 +67,8 @@ def test_nobody_is_in_a_photo_twice(memory):
         memory.sleep()
 
 
-def test_a_name_counts_at_once_for_faces_already_seen(memory, album):
-    memory.scan(album)
+def test_a_name_counts_at_once_for_faces_already_seen(memory, collection):
+    memory.scan(collection)
     memory.enroll("Ada", picture((1, 10)))
     memory.name("stranger-2", "Grace")
     assert counts(memory) == {"Ada": 4, "Grace": 2, "stranger-3": 1}
@@ -93,30 +93,34 @@ def test_unusable_names_are_refused(memory, name):
 
 
 @pytest.mark.parametrize("named", [True, False])
-def test_nothing_automatic_overrides_a_rejection(memory, album, named):
-    face = memory.scan(album)[0][0]
+def test_nothing_automatic_overrides_a_rejection(memory, collection, named):
+    face = memory.scan(collection)[0][0]
     if named:
         memory.name("stranger-1", "Ada")
     memory.reject(face.id)
     for later in (
         memory.sleep,
-        lambda: memory.name(memory.scan(album)[1][0].person, "Ada"),
+        lambda: memory.name(memory.scan(collection)[1][0].person, "Ada"),
         lambda: memory.reencode(stand_ins.Encoder("other", -1)),
         lambda: None,
     ):
-        first, second, *_ = who(memory.scan(album))
+        first, second, *_ = who(memory.scan(collection))
         assert first != second
-        assert [memory.identify(album / "a.png")[0].person] == first
+        assert [memory.identify(collection / "a.png")[0].person] == first
         later()
     memory.name(face.id, "Ada")
     assert counts(memory)["Ada"] == 3
 
 
-def test_a_guess_does_not_reunite_a_face_with_the_group_it_left(memory, album):
-    memory.reject(memory.scan(album)[0][0].id)
+def test_a_guess_does_not_reunite_a_face_with_the_group_it_left(memory, collection):
+    memory.reject(memory.scan(collection)[0][0].id)
     memory.enroll("Ada", picture((1, 9)))
     for _ in range(2):
-        assert [faces[0].familiar for faces in memory.scan(album).photos[:3]] == [False, True, True]
+        assert [faces[0].familiar for faces in memory.scan(collection).photos[:3]] == [
+            False,
+            True,
+            True,
+        ]
         memory.sleep()
 
 
@@ -129,21 +133,21 @@ def test_guesses_never_change_a_persons_record(memory):
     assert memory._store.column("SELECT total FROM prototypes") == before
 
 
-def test_undo_takes_back_each_step_in_turn(memory, album):
-    states = [who(memory.scan(album))]
+def test_undo_takes_back_each_step_in_turn(memory, collection):
+    states = [who(memory.scan(collection))]
     for step in (
         lambda: memory.reject(1),
         lambda: memory.name("stranger-2", "Grace"),
         lambda: memory.name("Grace", "Hopper"),
-        lambda: memory.enroll("Ada", album / "e.png"),
+        lambda: memory.enroll("Ada", collection / "e.png"),
         lambda: memory.name("Ada", "Hopper"),
     ):
         step()
-        states.append(who(memory.scan(album)))
+        states.append(who(memory.scan(collection)))
         assert states[-1] != states[-2]
     for state in reversed(states[:-1]):
         memory.undo()
-        assert who(memory.scan(album)) == state
+        assert who(memory.scan(collection)) == state
     with pytest.raises(RequestError, match="nothing to undo"):
         memory.undo()
 
@@ -154,25 +158,25 @@ def test_undoing_an_enrolment_leaves_no_stranger_behind(memory):
     assert memory.people() == []
 
 
-def test_sleep_keeps_labels_and_never_reuses_one(memory, album):
-    before = who(memory.scan(album))
+def test_sleep_keeps_labels_and_never_reuses_one(memory, collection):
+    before = who(memory.scan(collection))
     night = memory.sleep()
     assert (night.people, night.groups) == (0, 3)
-    assert who(memory.scan(album)) == before
+    assert who(memory.scan(collection)) == before
     memory.forget("stranger-3")
     memory.sleep()
     assert who(memory.scan(picture((9, 0)))) == [["stranger-4"]]
 
 
 def test_rescans_moves_and_copies_are_neither_read_nor_doubled(
-    memory, album, tmp_path, monkeypatch
+    memory, collection, tmp_path, monkeypatch
 ):
-    memory.scan(album)
+    memory.scan(collection)
     memory.name("stranger-1", "Ada")
-    before = [faces.faces for faces in memory.scan(album)], counts(memory)
+    before = [faces.faces for faces in memory.scan(collection)], counts(memory)
     monkeypatch.delattr(intake, "sight")
-    shutil.copytree(album, tmp_path / "copy")
-    moved = album.rename(tmp_path / "moved")
+    shutil.copytree(collection, tmp_path / "copy")
+    moved = collection.rename(tmp_path / "moved")
     for folder in (moved, tmp_path / "copy"):
         assert ([faces.faces for faces in memory.scan(folder)], counts(memory)) == before
     shutil.rmtree(tmp_path / "copy")
@@ -182,40 +186,41 @@ def test_rescans_moves_and_copies_are_neither_read_nor_doubled(
     assert counts(memory) == before[1]
 
 
-def test_an_edited_photo_keeps_its_faces_and_a_replaced_one_does_not(memory, album):
-    face = memory.scan(album)[3][0]
+def test_an_edited_photo_keeps_its_faces_and_a_replaced_one_does_not(memory, collection):
+    face = memory.scan(collection)[3][0]
     memory.reject(face.id)
-    before = who(memory.scan(album))
-    Image.open(album / "d.png").save(album / "d.png", compress_level=0)
-    write(album / "e.png", (8, 0))
-    scan = memory.scan(album)
+    before = who(memory.scan(collection))
+    Image.open(collection / "d.png").save(collection / "d.png", compress_level=0)
+    write(collection / "e.png", (8, 0))
+    scan = memory.scan(collection)
     assert scan[3][0].id == face.id
     assert who(scan)[:4] == before[:4]
     assert before[4][0] not in counts(memory)
     assert sum(counts(memory).values()) == 6
 
 
-def test_enrolling_takes_the_main_face_and_a_scan_adds_the_rest(memory, album):
+def test_enrolling_takes_the_main_face_and_a_scan_adds_the_rest(memory, collection):
     enrolment = memory.enroll(
-        "Ada", [album / "c.png", album / "c.png", album / "f.png", album / "gone.png"]
+        "Ada",
+        [collection / "c.png", collection / "c.png", collection / "f.png", collection / "gone.png"],
     )
     assert (len(enrolment.faces), len(enrolment.errors)) == (1, 2)
     assert counts(memory) == {"Ada": 1}
-    assert who(memory.scan(album / "c.png")) == [["Ada", "stranger-1"]]
+    assert who(memory.scan(collection / "c.png")) == [["Ada", "stranger-1"]]
     with pytest.raises(fusiform.NoFaceError):
-        memory.enroll("Nobody", album / "f.png")
+        memory.enroll("Nobody", collection / "f.png")
     assert counts(memory) == {"Ada": 1, "stranger-1": 1}
 
 
-def test_reencode_keeps_names_even_when_photos_are_gone(memory, open_memory, album):
-    memory.scan(album)
+def test_reencode_keeps_names_even_when_photos_are_gone(memory, open_memory, collection):
+    memory.scan(collection)
     memory.name("stranger-1", "Ada")
     before = counts(memory)
     other = stand_ins.Encoder("other", -1)
     with pytest.raises(StoreError, match="reencode --encoder other"):
         open_memory(encoder=other)
     stale = open_memory()
-    (album / "a.png").unlink()
+    (collection / "a.png").unlink()
     assert memory.reencode(other) == 1
     assert counts(memory) == before
     assert memory.identify(picture((1, 9)))[0].person == "Ada"

@@ -50,8 +50,8 @@ def assert_consistent(memory):
             np.testing.assert_allclose(np.frombuffer(stored[cluster], "<f4"), total, atol=1e-4)
 
 
-def test_the_file_is_private_and_alone(memory, album, tmp_path):
-    memory.scan(album)
+def test_the_file_is_private_and_alone(memory, collection, tmp_path):
+    memory.scan(collection)
     assert [path.name for path in tmp_path.glob("memory*")] == ["memory.db"]
     assert (tmp_path / "memory.db").stat().st_mode & 0o777 == 0o600
 
@@ -100,9 +100,9 @@ def test_forget_erases_the_name_from_other_peoples_paths_until_a_rescan(memory, 
 
 
 def test_foreign_damaged_and_newer_files_are_refused_and_left_alone(
-    memory, open_memory, album, tmp_path
+    memory, open_memory, collection, tmp_path
 ):
-    memory.scan(album)
+    memory.scan(collection)
     content = (tmp_path / "memory.db").read_bytes()
     (tmp_path / "cut").write_bytes(content[:20_000])
     (tmp_path / "newer").write_bytes(content[:60] + (9).to_bytes(4) + content[64:])
@@ -122,8 +122,8 @@ def test_foreign_damaged_and_newer_files_are_refused_and_left_alone(
         assert (tmp_path / name).read_bytes() == before
 
 
-def test_a_full_disk_loses_nothing_committed(memory, album):
-    memory.scan(album)
+def test_a_full_disk_loses_nothing_committed(memory, collection):
+    memory.scan(collection)
     before = memory.people()
     memory._store.run(f"PRAGMA max_page_count = {memory._store.value('PRAGMA page_count')}")
     crowd = [picture((person, 3)) for person in range(30)]

@@ -8,7 +8,7 @@ import stand_ins
 from playwright.sync_api import expect
 
 import fusiform
-from fusiform.pipeline import perception
+from fusiform import perception
 from fusiform.review.app import create_app
 
 SHOTS = {1: 4, 2: 3, 3: 2}

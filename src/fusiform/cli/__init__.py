@@ -11,7 +11,21 @@ import warnings
 
 import typer
 
-from fusiform.cli import demo, imagining, learning, remembering, reproducing, seeing, sharing
+from fusiform.cli import (
+    calibrate,
+    demo,
+    encode,
+    evaluate,
+    export,
+    find,
+    fit,
+    memory,
+    render,
+    reproduce,
+    review,
+    train,
+    verify,
+)
 from fusiform.cli.output import note
 from fusiform.errors import FusiformError
 
@@ -25,13 +39,13 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(demo.demo, seeing.find, seeing.verify, seeing.encode),
-    *(remembering.enroll, remembering.identify, remembering.scan, remembering.people),
-    *(remembering.name, remembering.reject, remembering.undo),
-    *(remembering.sleep, remembering.forget, remembering.reencode),
-    *(sharing.review, sharing.export),
-    *(imagining.render, imagining.fit),
-    *(learning.train, learning.calibrate, learning.evaluate, reproducing.reproduce),
+    *(demo.demo, find.find, verify.verify, encode.encode),
+    *(memory.enroll, memory.identify, memory.scan, memory.people),
+    *(memory.name, memory.reject, memory.undo),
+    *(memory.sleep, memory.forget, memory.reencode),
+    *(review.review, export.export),
+    *(render.render, fit.fit),
+    *(train.train, calibrate.calibrate, evaluate.evaluate, reproduce.reproduce),
 ):
     app.command()(command)
 

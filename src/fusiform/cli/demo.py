@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from fusiform.cli import options
+from fusiform.cli.find import listed
 from fusiform.cli.output import Output, note, stages_shown
-from fusiform.cli.seeing import listed
 
 
 def demo(
@@ -19,8 +19,8 @@ def demo(
     json: options.Json = False,
 ) -> None:
     """Tell the whole story on rendered people, and write a report to look at."""
-    from fusiform.experiments.demo import run_demo
-    from fusiform.experiments.tour import run_tour
+    from fusiform.experiments.demo.story import run_demo
+    from fusiform.experiments.demo.tour import run_tour
 
     note("A first run also compiles and trains, and takes a minute or two.")
     with Output(json) as output, stages_shown():

@@ -1,1 +1,1 @@
-"""Finders, which locate faces, and encoders, which turn a located face into a signature."""
+"""Encoders, which turn a located face into a signature."""

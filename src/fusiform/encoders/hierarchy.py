@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from fusiform.arrays import Floats, Points
-from fusiform.encoders.interface import Scene
-from fusiform.hierarchy import frames as geometry
+from fusiform.geometry import alignments as geometry
+from fusiform.geometry.scene import Scene
 from fusiform.hierarchy.model import Model
-from fusiform.photos import Source, read
+from fusiform.io.photos import Source, read
 
 BUNDLED_MODEL = Path(__file__).parents[1] / "models" / "hierarchy.safetensors"
 
@@ -36,24 +36,24 @@ class HierarchyEncoder:
         self.dimensions = model.identities.dimensions
         self.calibration = model.calibration
 
-    def signatures(self, scene: Scene, frames: Points) -> Floats:
-        return self.model.signatures(scene.pyramid, frames)
+    def signatures(self, scene: Scene, alignments: Points) -> Floats:
+        return self.model.signatures(scene.pyramid, alignments)
 
     def layers(self, photo: Source, box: geometry.Box | None = None) -> Layers:
         """Every layer's response to any picture, inside `box` or pooling over all of it."""
         scene, lower = Scene.of(read(photo)), self.model.lower
         if box is None:
-            frame = lower.finder.strongest(scene.pyramid, scene.min_face)
-            layer2 = lower.respond_anywhere(scene.pyramid, frame)
+            alignment = lower.finder.strongest(scene.pyramid, scene.min_face)
+            layer2 = lower.respond_anywhere(scene.pyramid, alignment)
         else:
             _check(box, scene)
-            frame = geometry.from_box(box) / scene.photo.reduction
-            layer2 = lower.respond(scene.pyramid, frame)
+            alignment = geometry.from_box(box) / scene.photo.reduction
+            layer2 = lower.respond(scene.pyramid, alignment)
         return Layers(
             box=box
             if box is not None
-            else tuple(geometry.to_boxes(frame * scene.photo.reduction).tolist()),
-            layer1=tuple(bank.layer1(scene.pyramid, frame) for bank in lower.templates),
+            else tuple(geometry.to_boxes(alignment * scene.photo.reduction).tolist()),
+            layer1=tuple(bank.layer1(scene.pyramid, alignment) for bank in lower.templates),
             layer2=layer2,
             layer3=self.model.identities(layer2[None])[0],
         )

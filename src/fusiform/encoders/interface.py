@@ -1,35 +1,10 @@
-"""What the rest of the product needs from perception."""
+"""What the rest of the product needs from an encoder."""
 
-from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Protocol
 
 from fusiform.arrays import Floats, Points
-from fusiform.hierarchy.calibration import Calibration
-from fusiform.hierarchy.pyramid import Pyramid
-from fusiform.photos import Photo
-
-
-@dataclass(frozen=True)
-class Scene:
-    """A decoded photo with the work that finder and encoder share. Frames refer to its pixels."""
-
-    photo: Photo
-    pyramid: Pyramid
-
-    @classmethod
-    def of(cls, photo: Photo) -> Self:
-        return cls(photo, Pyramid(photo.grey))
-
-    @property
-    def min_face(self) -> float:
-        return self.photo.min_face / self.photo.reduction
-
-
-class FaceFinder(Protocol):
-    needs_colour: bool
-
-    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
-        """Frames and scores, main face first. With `main_face`, only that one."""
+from fusiform.geometry.scene import Scene
+from fusiform.scoring.calibration import Calibration
 
 
 class Encoder(Protocol):
@@ -43,5 +18,5 @@ class Encoder(Protocol):
     @property
     def calibration(self) -> Calibration: ...
 
-    def signatures(self, scene: Scene, frames: Points) -> Floats:
-        """A unit-length float32 row per frame."""
+    def signatures(self, scene: Scene, alignments: Points) -> Floats:
+        """A unit-length float32 row per alignment."""

@@ -4,16 +4,16 @@ import os
 from functools import cache, lru_cache
 from pathlib import Path
 
-from fusiform.encoders import downloads
-from fusiform.encoders.consensus import ConsensusFinder
 from fusiform.encoders.hierarchy import BUNDLED_MODEL, HierarchyEncoder
-from fusiform.encoders.interface import Encoder, FaceFinder
-from fusiform.encoders.network import NetworkEncoder
-from fusiform.encoders.yunet import YuNetFinder
+from fusiform.encoders.interface import Encoder
+from fusiform.encoders.onnx import NetworkEncoder
 from fusiform.errors import ModelError
-from fusiform.hierarchy import storage
+from fusiform.finders.consensus import ConsensusFinder
+from fusiform.finders.interface import FaceFinder
+from fusiform.finders.yunet import YuNetFinder
 from fusiform.hierarchy.model import Model
-from fusiform.photos import PathLike
+from fusiform.io import downloads, model_files
+from fusiform.io.photos import PathLike
 
 EncoderLike = PathLike | Encoder
 FINDERS = ("consensus", "yunet")
@@ -49,14 +49,14 @@ def load_finder(finder: str, encoder: Encoder) -> FaceFinder:
 
 @cache
 def bundled_hierarchy() -> HierarchyEncoder:
-    model, fingerprint = storage.load(BUNDLED_MODEL, Model)
+    model, fingerprint = model_files.load(BUNDLED_MODEL, Model)
     return HierarchyEncoder(model, "hierarchy", fingerprint)
 
 
 @lru_cache(maxsize=4)
 def _load_file(name: str, path: Path, _modified: int) -> Encoder:
     if path.suffix.lower() != ".onnx":
-        model, fingerprint = storage.load(path, Model)
+        model, fingerprint = model_files.load(path, Model)
         return HierarchyEncoder(model, name, fingerprint)
     if path.stat().st_size >= LARGEST_NETWORK:
         raise ModelError(f"{name} is over ONNX's limit of 2 GB")

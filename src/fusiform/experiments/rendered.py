@@ -8,10 +8,10 @@ import numpy as np
 from fusiform.encoders.hierarchy import HierarchyEncoder
 from fusiform.encoders.loading import bundled_hierarchy
 from fusiform.face3d.loading import cached, load_face_model
-from fusiform.face3d.portraits import Studio
+from fusiform.face3d.render.portraits import Studio
 from fusiform.hierarchy.model import Model
 from fusiform.hierarchy.settings import Settings
-from fusiform.hierarchy.training import Trainer
+from fusiform.hierarchy.training.trainer import Trainer
 from fusiform.parallel import ordered_map
 
 log = logging.getLogger(__name__)

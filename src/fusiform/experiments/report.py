@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from fusiform.files import replacing
+from fusiform.io.files import replacing
 
 _STYLE = """
 body { font: 16px/1.5 system-ui; max-width: 66rem; margin: 2rem auto; padding: 0 1rem; color: #222 }

@@ -9,14 +9,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from fusiform.cache import cache_folder, in_data_folder
 from fusiform.errors import ModelError
-from fusiform.face3d.mesh import Mesh
-from fusiform.face3d.model import FaceModel, Part
-from fusiform.face3d.recogniser import FEATURES, Recogniser
-from fusiform.files import replacing
-from fusiform.hierarchy import storage
-from fusiform.photos import PathLike
+from fusiform.face3d.inference.recogniser import FEATURES, Recogniser
+from fusiform.face3d.models.morphable import FaceModel
+from fusiform.io import model_files
+from fusiform.io.cache import cache_folder, in_data_folder
+from fusiform.io.files import replacing
+from fusiform.io.photos import PathLike
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +49,7 @@ def load_recogniser(model: FaceModel, features: str = "hierarchy") -> Recogniser
         raise ValueError(f"features must be one of {tuple(FEATURES)}, not {features!r}")
 
     def train() -> Recogniser:
-        from fusiform.face3d.recogniser_training import train_recogniser
+        from fusiform.face3d.inference.recogniser_training import train_recogniser
 
         log.info("Training the recogniser on rendered faces. This happens once")
         return train_recogniser(model, features)
@@ -61,7 +60,7 @@ def load_recogniser(model: FaceModel, features: str = "hierarchy") -> Recogniser
 @lru_cache(maxsize=2)
 def _load(key: str, path: Path | None) -> FaceModel:
     def build() -> FaceModel:
-        from fusiform.face3d import basel, builtin, ict
+        from fusiform.face3d.models import basel, builtin, ict
 
         log.info("Building the face model. This happens once")
         if key == "builtin":
@@ -76,11 +75,11 @@ def cached(name: str, build: Callable[[], _Built], kind: type[_Built]) -> _Built
     """A part from the cache, or built now and kept there."""
     path = cache_folder() / f"{name}-r{RECIPE}.safetensors"
     with suppress(ModelError):  # A missing or damaged file is built again.
-        return storage.load(path, kind, Mesh, Part)[0]
+        return model_files.load(path, kind)[0]
     built = build()
     try:
         with replacing(path) as file:
-            file.write(storage.to_bytes(built))
+            file.write(model_files.to_bytes(built))
     except OSError as error:
         log.warning("Cannot keep it in %s (%s); set FUSIFORM_CACHE", path.parent, error.strerror)
     return built

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Floats, Ints
-from fusiform.files import replacing
-from fusiform.photos import PathLike
+from fusiform.io.files import replacing
+from fusiform.io.photos import PathLike
 
 _PLY_HEADER = """ply
 format binary_little_endian 1.0

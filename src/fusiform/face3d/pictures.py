@@ -8,12 +8,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.drawing import MAIN_COLOUR, captioned
-from fusiform.encoders import crops
-from fusiform.face3d import inference
+from fusiform.face3d.inference import explanation
 from fusiform.face3d.mesh import Mesh
-from fusiform.face3d.renderer import plain, render, render_smooth, to_bytes
-from fusiform.face3d.scenery import camera_on
-from fusiform.face3d.view import Light, Pose, View
+from fusiform.face3d.render.renderer import plain, render, render_smooth, to_bytes
+from fusiform.face3d.render.scenery import camera_on
+from fusiform.face3d.render.view import Light, Pose, View
+from fusiform.geometry import crops
 
 SIDE = 256
 PAPER = 0.93
@@ -22,14 +22,14 @@ _HEAT = np.array([[0.2, 0.35, 0.8], [0.95, 0.95, 0.9], [0.85, 0.15, 0.1]])
 
 
 def overlay(
-    pixels: Bytes, frame: Points, mesh: Mesh, view: View, marks: Points, trust: Floats
+    pixels: Bytes, alignment: Points, mesh: Mesh, view: View, marks: Points, trust: Floats
 ) -> Image.Image:
     """The face, the head over it, its landmarks, and the pixels that counted."""
-    target = inference.FRAME * SIDE / inference.SIDE
-    face = crops.crop(pixels, frame, SIDE, target)
-    fitted = to_bytes(render(mesh, view.carried(frame, target), face / np.float32(255)))
+    target = explanation.ALIGNMENT * SIDE / explanation.SIDE
+    face = crops.crop(pixels, alignment, SIDE, target)
+    fitted = to_bytes(render(mesh, view.carried(alignment, target), face / np.float32(255)))
     marked = Image.fromarray(face)
-    for point in (target[0] + (marks - frame[0]) * target[1] / frame[1]).tolist():
+    for point in (target[0] + (marks - alignment[0]) * target[1] / alignment[1]).tolist():
         ImageDraw.Draw(marked).circle((point.real, point.imag), 1.5, MAIN_COLOUR)
     levels = np.sqrt(trust / max(trust.max(), 1e-9)).repeat(2, 0).repeat(2, 1)
     return captioned(

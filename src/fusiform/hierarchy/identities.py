@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Floats, Ints, unit
-from fusiform.hierarchy.linear import CompactLinear, Linear
+from fusiform.numerics.linear import CompactLinear, Linear
 
 CROWDING_POWER = 0.75
 

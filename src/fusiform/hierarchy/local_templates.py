@@ -11,11 +11,11 @@ from functools import cached_property
 import numpy as np
 
 from fusiform.arrays import Floats, Points, kernel
-from fusiform.hierarchy import frames
-from fusiform.hierarchy.hog import orientation_histograms
-from fusiform.hierarchy.linear import Linear
-from fusiform.hierarchy.pyramid import Pyramid
-from fusiform.hierarchy.windows import Window
+from fusiform.geometry import alignments
+from fusiform.geometry.pyramid import Pyramid
+from fusiform.hierarchy.features.hog import orientation_histograms
+from fusiform.hierarchy.features.windows import Window
+from fusiform.numerics.linear import Linear
 
 ORIENTATIONS = 8
 PATCH_CELLS = 4
@@ -25,18 +25,18 @@ FAINTEST_WEIGHT = 7.0
 """A patch is not shared with prototypes this many nats less likely than its nearest."""
 
 
-def _histograms(window: Window, pyramid: Pyramid, frame: Points) -> tuple[Floats, Floats]:
+def _histograms(window: Window, pyramid: Pyramid, alignment: Points) -> tuple[Floats, Floats]:
     """A face's gradient histograms, and the crop that they are of."""
-    crop = pyramid.crops(frame, window.grid, window.pixels_per_face)[0]
+    crop = pyramid.crops(alignment, window.grid, window.pixels_per_face)[0]
     return orientation_histograms(crop, window.pixels_per_cell, ORIENTATIONS), crop
 
 
-def patches(window: Window, pyramid: Pyramid, frame: Points) -> tuple[Floats, Floats]:
+def patches(window: Window, pyramid: Pyramid, alignment: Points) -> tuple[Floats, Floats]:
     """Both half faces' unit-length patches and their positions, less those outside the photo."""
     rim = PATCH_CELLS - 1
     cells_per_face = window.pixels_per_face / window.pixels_per_cell
-    centres = frames.grid(window.rows - rim, window.columns - rim, cells_per_face)
-    return _gather(*_histograms(window, pyramid, frame), centres)
+    centres = alignments.grid(window.rows - rim, window.columns - rim, cells_per_face)
+    return _gather(*_histograms(window, pyramid, alignment), centres)
 
 
 def describe(appearance: Linear, patches: Floats, positions: Floats) -> Floats:
@@ -53,11 +53,11 @@ class LocalTemplates:
     softness: float
     """The squared distance over which a prototype's pull falls by a factor of e."""
 
-    def layer1(self, pyramid: Pyramid, frame: Points) -> Floats:
-        return np.sqrt(_histograms(self.window, pyramid, frame)[0])
+    def layer1(self, pyramid: Pyramid, alignment: Points) -> Floats:
+        return np.sqrt(_histograms(self.window, pyramid, alignment)[0])
 
-    def respond(self, pyramid: Pyramid, frame: Points) -> Floats:
-        points = describe(self.appearance, *patches(self.window, pyramid, frame))
+    def respond(self, pyramid: Pyramid, alignment: Points) -> Floats:
+        points = describe(self.appearance, *patches(self.window, pyramid, alignment))
         closeness = self._closeness
         return _pool(points, points @ closeness.weights, closeness.offsets, self.prototypes)
 

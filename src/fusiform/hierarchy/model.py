@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from fusiform.arrays import Floats, Points
-from fusiform.hierarchy.calibration import Calibration
-from fusiform.hierarchy.finder import Finder
+from fusiform.geometry.pyramid import Pyramid
+from fusiform.hierarchy.consensus.finder import Finder
 from fusiform.hierarchy.identities import Discriminant, PersonPooling
 from fusiform.hierarchy.local_templates import LocalTemplates
-from fusiform.hierarchy.pyramid import Pyramid
 from fusiform.hierarchy.whole_templates import WholeTemplates
 from fusiform.parallel import shared_map
+from fusiform.scoring.calibration import Calibration
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class LowerLayers:
     finder: Finder
     templates: tuple[LocalTemplates | WholeTemplates, ...]
 
-    def respond(self, pyramid: Pyramid, frame: Points) -> Floats:
+    def respond(self, pyramid: Pyramid, alignment: Points) -> Floats:
         """Layer 2 of one face, concatenated over the feature types."""
-        return np.hstack([bank.respond(pyramid, frame) for bank in self.templates])
+        return np.hstack([bank.respond(pyramid, alignment) for bank in self.templates])
 
     def respond_anywhere(self, pyramid: Pyramid, strongest: Points) -> Floats:
         """Layer 2 pooled over a whole picture.
@@ -48,9 +48,9 @@ class Model:
     identities: Discriminant | PersonPooling
     calibration: Calibration
 
-    def signatures(self, pyramid: Pyramid, frames: Points) -> Floats:
-        if not len(frames):
+    def signatures(self, pyramid: Pyramid, alignments: Points) -> Floats:
+        if not len(alignments):
             return np.empty((0, self.identities.dimensions), np.float32)
         return self.identities(
-            np.stack(shared_map(partial(self.lower.respond, pyramid), list(frames)))
+            np.stack(shared_map(partial(self.lower.respond, pyramid), list(alignments)))
         )

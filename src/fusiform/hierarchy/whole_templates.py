@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Ints, Points, unit
-from fusiform.hierarchy.collisions import HashTables
-from fusiform.hierarchy.frames import grid, moves_between
-from fusiform.hierarchy.linear import Linear
-from fusiform.hierarchy.pyramid import Pyramid, around
-from fusiform.hierarchy.windows import Window, Windows
+from fusiform.geometry.alignments import grid, moves_between
+from fusiform.geometry.pyramid import Pyramid, around
+from fusiform.hierarchy.consensus.collisions import HashTables
+from fusiform.hierarchy.features.windows import Window, Windows
+from fusiform.numerics.linear import Linear
 
 ROTATIONS = np.radians([-12.0, -6.0, 0.0, 6.0, 12.0])
 SCALE_STEP = 1.05
@@ -49,41 +49,45 @@ class WholeTemplates:
     mirrors: bool = False
     """Whether a face that it is given is averaged with its mirror image."""
 
-    def layer1(self, pyramid: Pyramid, frame: Points) -> Floats:
+    def layer1(self, pyramid: Pyramid, alignment: Points) -> Floats:
         window = self.window
-        return window.template(pyramid, frame).reshape(window.rows, window.columns, -1)
+        return window.template(pyramid, alignment).reshape(window.rows, window.columns, -1)
 
     @property
     def searches(self) -> bool:
         """Whether it chooses its windows itself, rather than pool round a face that it is given."""
         return self.tables is not None or not self.consensus
 
-    def respond(self, pyramid: Pyramid, frame: Points | None) -> Floats:
-        """Each template's best match near `frame`, or anywhere in the picture."""
-        if frame is None:
+    def respond(self, pyramid: Pyramid, alignment: Points | None) -> Floats:
+        """Each template's best match near `alignment`, or anywhere in the picture."""
+        if alignment is None:
             return self._pooled(pyramid, None)
         if self.searches:
-            grey, frame = around(pyramid.octaves[0], frame, -FACE_REACH, FACE_REACH)
-            return self._pooled(Pyramid(grey), frame)
-        grey, frame = _upright(pyramid, frame, self.window.pixels_per_face)
+            grey, alignment = around(pyramid.octaves[0], alignment, -FACE_REACH, FACE_REACH)
+            return self._pooled(Pyramid(grey), alignment)
+        grey, alignment = _upright(pyramid, alignment, self.window.pixels_per_face)
         views = [grey, grey[:, ::-1]] if self.mirrors else [grey]
-        return np.mean([self._pooled(Pyramid(view), frame) for view in views], axis=0)
+        return np.mean([self._pooled(Pyramid(view), alignment) for view in views], axis=0)
 
-    def _pooled(self, pyramid: Pyramid, frame: Points | None) -> Floats:
-        windows = self.windows(pyramid, frame)
-        if self.searches or frame is None:
+    def _pooled(self, pyramid: Pyramid, alignment: Points | None) -> Floats:
+        windows = self.windows(pyramid, alignment)
+        if self.searches or alignment is None:
             order = self.by_popularity(windows)
         else:
-            moves = moves_between(frame, windows.frames)
+            moves = moves_between(alignment, windows.alignments)
             order = np.argsort(
                 np.hypot(moves[:, 0], moves[:, 1]) + abs(moves[:, 2]) / 2, kind="stable"
             )
         pooled = order[: self.consensus or None]
         return np.max([block.max(axis=0) for block in self.matches(windows, pooled)], axis=0)
 
-    def windows(self, pyramid: Pyramid, frame: Points | None = None) -> Windows:
-        """At scales round the frame's, or round a usual face's."""
-        width = FACE_SHARE * max(pyramid.width, pyramid.height) if frame is None else abs(frame[1])
+    def windows(self, pyramid: Pyramid, alignment: Points | None = None) -> Windows:
+        """At scales round the alignment's, or round a usual face's."""
+        width = (
+            FACE_SHARE * max(pyramid.width, pyramid.height)
+            if alignment is None
+            else abs(alignment[1])
+        )
         steps = np.arange(self.scales) - (self.scales - 1) / 2
         return self.window.everywhere(pyramid, width * SCALE_STEP**steps)
 
@@ -101,9 +105,9 @@ class WholeTemplates:
             yield products.reshape(faces, rotations, -1).max(axis=1).T
 
 
-def _upright(pyramid: Pyramid, frame: Points, pixels_per_face: float) -> tuple[Bytes, Points]:
+def _upright(pyramid: Pyramid, alignment: Points, pixels_per_face: float) -> tuple[Bytes, Points]:
     """The summed vote has a tilt as well as a place and a scale, and its windows follow it."""
     rows, columns = CLOSE_PIXELS
-    crop = pyramid.crops(frame, grid(rows, columns, pixels_per_face), pixels_per_face)[0]
+    crop = pyramid.crops(alignment, grid(rows, columns, pixels_per_face), pixels_per_face)[0]
     middle = complex(columns, rows) / 2
     return np.rint(crop).clip(0).astype(np.uint8), np.array([middle, pixels_per_face])

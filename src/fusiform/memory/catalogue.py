@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Bools, Floats, Points
-from fusiform.hierarchy.frames import overlaps
+from fusiform.geometry.alignments import overlaps
 from fusiform.memory.store import IN, Store, from_blobs, listed, to_blob
 
 SAME_PLACE = 0.6
@@ -39,25 +39,25 @@ class KnownPhoto:
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """What perception made of one photo. Frames are in displayed pixels."""
+    """What perception made of one photo. Alignments are in displayed pixels."""
 
     width: int
     height: int
     searched_from: float | None
-    frames: Points
+    alignments: Points
     scores: Floats
     signatures: Floats
     thumbnails: Sequence[bytes]
 
 
-def to_frames(rows: Sequence[Sequence[float]]) -> Points:
+def to_alignments(rows: Sequence[Sequence[float]]) -> Points:
     """From rows of (x, y, width, tilt)."""
     x, y, width, tilt = np.reshape(rows, (-1, 4)).T
     return np.stack([x + 1j * y, width * np.exp(1j * tilt)], axis=1)
 
 
-def same_place(known: Points, frame: Points) -> int | None:
-    shares = overlaps(known, frame)
+def same_place(known: Points, alignment: Points) -> int | None:
+    shares = overlaps(known, alignment)
     return int(shares.argmax()) if shares.max(initial=0) > SAME_PLACE else None
 
 
@@ -85,7 +85,7 @@ class Catalogue:
         rows = self.store.run(
             "SELECT id, x, y, width, tilt FROM faces WHERE photo = ?", photo
         ).fetchall()
-        return [row[0] for row in rows], to_frames([row[1:] for row in rows])
+        return [row[0] for row in rows], to_alignments([row[1:] for row in rows])
 
     def newest_face(self) -> int:
         return self.store.value("SELECT max(id) FROM faces") or 0
@@ -99,13 +99,16 @@ class Catalogue:
         query = "SELECT path FROM files WHERE photo = ? AND path IS NOT NULL ORDER BY path"
         return [os.fsdecode(path) for path in self.store.column(query, photo)]
 
-    def forgotten(self, photo: int, frames: Points) -> Bools:
+    def forgotten(self, photo: int, alignments: Points) -> Bools:
         rows = self.store.run(
             "SELECT x, y, width, 0 FROM forgotten WHERE photo = ?", photo
         ).fetchall()
         if not rows:
-            return np.zeros(len(frames), bool)
-        return np.array([same_place(to_frames(rows), frame) is not None for frame in frames], bool)
+            return np.zeros(len(alignments), bool)
+        return np.array(
+            [same_place(to_alignments(rows), alignment) is not None for alignment in alignments],
+            bool,
+        )
 
     def link(self, file: File, photo: int) -> None:
         """Note that the file now holds this photo. Places that the photo has left are dropped."""
@@ -150,9 +153,9 @@ class Catalogue:
         earlier, places = self.faces(photo)
         faces = []
         for index in np.flatnonzero(
-            despite_forgetting | ~self.forgotten(photo, seen.frames)
+            despite_forgetting | ~self.forgotten(photo, seen.alignments)
         ).tolist():
-            twin = same_place(places, seen.frames[index]) if earlier else None
+            twin = same_place(places, seen.alignments[index]) if earlier else None
             faces.append(
                 self._put_face(None, photo, seen, index) if twin is None else earlier[twin]
             )
@@ -162,7 +165,7 @@ class Catalogue:
         return self.store.value("SELECT photo FROM files WHERE key = ?", file.key)
 
     def _put_face(self, face: int | None, photo: int, seen: Sighting, index: int) -> int:
-        centre, axis = seen.frames[index].tolist()
+        centre, axis = seen.alignments[index].tolist()
         face = self.store.value(
             "INSERT INTO faces VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id) DO UPDATE "
             "SET (photo, x, y, width, tilt, score) = (?2, ?3, ?4, ?5, ?6, ?7) RETURNING id",

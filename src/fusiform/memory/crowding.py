@@ -7,7 +7,7 @@ other, so among them a good match is weaker evidence than it is for someone who 
 import numpy as np
 
 from fusiform.arrays import Floats
-from fusiform.hierarchy.calibration import Likeness
+from fusiform.scoring.calibration import Likeness
 
 LOOKALIKES = slice(4, 20)
 """The nearest groups, less the first few, which may be the face's own person."""

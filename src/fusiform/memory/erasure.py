@@ -5,16 +5,16 @@ import re
 import secrets
 from collections.abc import Callable
 
-from fusiform.folders import name_key
-from fusiform.memory import recognition
-from fusiform.memory.mind import Mind
+from fusiform.io.folders import name_key
+from fusiform.memory import assignment
 from fusiform.memory.names import Who
+from fusiform.memory.state import MemoryState
 from fusiform.memory.store import IN, listed
 
 
-def forget(mind: Mind, who: Who) -> int:
+def forget(state: MemoryState, who: Who) -> int:
     """Delete their faces, guessed ones too, and return how many. `Store.scrub` must follow."""
-    store = mind.store
+    store = state.store
     faces = who.faces(store)
     chosen = listed(faces)
     photos = listed(store.column(f"SELECT DISTINCT photo FROM faces WHERE id {IN}", chosen))
@@ -43,8 +43,8 @@ def forget(mind: Mind, who: Who) -> int:
     # Any step may name them, or a name they once had.
     store.run("DELETE FROM history")
     store.set("unscrubbed", secrets.token_hex(8))
-    mind.recount_strangers(groups)
-    recognition.reconsider(mind, people, [])
+    state.recount_strangers(groups)
+    assignment.reconsider(state, people, [])
     return len(faces)
 
 

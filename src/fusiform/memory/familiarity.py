@@ -6,7 +6,7 @@ import numpy as np
 
 from fusiform.arrays import Floats
 from fusiform.memory import classifier
-from fusiform.memory.clusters import Clusters
+from fusiform.memory.centroids import Centroids
 from fusiform.memory.gate import Gate
 
 BLOCK_VALUES = 4_000_000
@@ -22,7 +22,7 @@ class Match:
 
 @dataclass(frozen=True)
 class Familiar:
-    people: Clusters
+    people: Centroids
     weights: Floats
     most_entropy: float | None = None
     """If set, the paper's entropy gate replaces the calibrated one."""

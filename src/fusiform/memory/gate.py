@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Floats, Ints, logistic
-from fusiform.hierarchy.calibration import RARE, Likeness
+from fusiform.scoring.calibration import RARE, Likeness
 
 FALSE_MATCH_RATE = 0.003
 """The share of strangers that may match anyone. It leaves room under the promised 1%."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fusiform.errors import RequestError
-from fusiform.memory import recognition
-from fusiform.memory.mind import Mind
+from fusiform.memory import assignment
+from fusiform.memory.state import MemoryState
 from fusiform.memory.store import IN, listed
 
 REMEMBERED_STEPS = 100
@@ -23,14 +23,14 @@ _COLUMNS = {
 class Step:
     """One thing said. Every write to the tables of what was said goes through here."""
 
-    mind: Mind
+    state: MemoryState
     changes: list[tuple[str, str, list[Any]]] = field(default_factory=list)
     """Each is ("add", "remove", "seat" or "meet"; the table; the row)."""
     people: set[int] = field(default_factory=set)
     faces: set[int] = field(default_factory=set)
 
     def add(self, table: str, *row: Any) -> None:
-        store = self.mind.store
+        store = self.state.store
         columns = _COLUMNS[table]
         # An edited photo may have taken a face away since the step being undone.
         faces = [
@@ -46,16 +46,16 @@ class Step:
     def remove(self, table: str, **where: Any) -> list[tuple[Any, ...]]:
         condition = " AND ".join(f"{column} = ?" for column in where)
         query = f"DELETE FROM {table} WHERE {condition} RETURNING *"
-        rows = self.mind.store.run(query, *where.values()).fetchall()
+        rows = self.state.store.run(query, *where.values()).fetchall()
         for row in rows:
             self._note("remove", table, row)
         return rows
 
-    def seat(self, face: int, group: int | None) -> None:
+    def assign(self, face: int, group: int | None) -> None:
         """Move a face to a group, or out of any."""
-        former = self.mind.store.value("SELECT stranger FROM placements WHERE face = ?", face)
-        self.mind.store.run("UPDATE placements SET stranger = ? WHERE face = ?", group, face)
-        self.mind.recount_strangers([former, group])
+        former = self.state.store.value("SELECT stranger FROM placements WHERE face = ?", face)
+        self.state.store.run("UPDATE placements SET stranger = ? WHERE face = ?", group, face)
+        self.state.recount_strangers([former, group])
         self.changes.append(("seat", "placements", [face, former]))
         self.faces.add(face)
 
@@ -67,7 +67,7 @@ class Step:
         """Make the step count at once. With a summary, it can be undone."""
         if not self.changes:
             return
-        store = self.mind.store
+        store = self.state.store
         if summary:
             step = store.insert(
                 "INSERT INTO history (summary, changes) VALUES (?, ?)",
@@ -75,7 +75,7 @@ class Step:
                 json.dumps(self.changes),
             )
             store.run("DELETE FROM history WHERE id <= ?", step - REMEMBERED_STEPS)
-        recognition.reconsider(self.mind, self.people, self.faces)
+        assignment.reconsider(self.state, self.people, self.faces)
 
     def _note(self, kind: str, table: str, row: tuple[Any, ...]) -> None:
         self.changes.append((kind, table, list(row)))
@@ -85,25 +85,25 @@ class Step:
             self.people.add(row[1])
 
 
-def undo(mind: Mind) -> str:
+def undo(state: MemoryState) -> str:
     """Take back the latest step, and return its summary."""
     query = (
         "DELETE FROM history WHERE id = (SELECT max(id) FROM history) RETURNING summary, changes"
     )
-    rows = mind.store.run(query).fetchall()
+    rows = state.store.run(query).fetchall()
     if not rows:
         raise RequestError("there is nothing to undo")
     summary, changes = rows[0][0], json.loads(rows[0][1])
-    step = Step(mind)
+    step = Step(state)
     for kind, table, row in reversed(changes):
         if kind == "seat":
-            step.seat(*row)
+            step.assign(*row)
         elif kind == "remove":
             step.add(table, *row)
         elif kind == "add":
             step.remove(table, **dict(zip(_COLUMNS[table], row, strict=True)))
     # A face that came only with the enrolment leaves with it, rather than become a stranger.
-    mind.store.run(
+    state.store.run(
         f"""DELETE FROM faces WHERE id {IN} AND id NOT IN (SELECT face FROM labels)
             AND photo IN (SELECT id FROM photos WHERE searched_from IS NULL)""",
         listed(row[0] for kind, _, row in changes if kind == "meet"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fusiform.errors import RequestError
-from fusiform.folders import name_key
+from fusiform.io.folders import name_key
 from fusiform.memory.store import Store
 
 LONGEST_NAME = 200

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Floats, unit
-from fusiform.memory import recognition
-from fusiform.memory.mind import Mind
+from fusiform.memory import assignment
+from fusiform.memory.state import MemoryState
 from fusiform.memory.store import IN, listed
 
 NEAR_DEVIATIONS = 2.3
@@ -26,12 +26,12 @@ class NearMisses:
     """Those closer than one stranger in a thousand comes."""
 
 
-def next_question(mind: Mind, people: Sequence[int]) -> NearMisses | None:
+def next_question(state: MemoryState, people: Sequence[int]) -> NearMisses | None:
     """The near misses of whichever of these people has most that are likely."""
-    known, strangers = mind.familiar.people, mind.strangers
+    known, strangers = state.familiar.people, state.strangers
     if not len(strangers):
         return None
-    likeness, shift = mind.gate.likeness, mind.gate.shift
+    likeness, shift = state.gate.likeness, state.gate.shift
     near = likeness.stranger_median + NEAR_DEVIATIONS * likeness.stranger_spread + shift
     means, sizes, fallback = unit(known.totals), strangers.sizes.astype(np.float32), None
     for start in range(0, len(people), PEOPLE_AT_ONCE):
@@ -44,7 +44,7 @@ def next_question(mind: Mind, people: Sequence[int]) -> NearMisses | None:
                 break
             groups = np.flatnonzero(cosines[at] > near)
             groups = groups[np.argsort(-cosines[at, groups], kind="stable")]
-            found = _gather(mind, means, rows[at], groups.tolist(), cosines[at])
+            found = _gather(state, means, rows[at], groups.tolist(), cosines[at])
             if found.likely:
                 return found
             fallback = fallback or (found if found.faces else None)
@@ -53,9 +53,11 @@ def next_question(mind: Mind, people: Sequence[int]) -> NearMisses | None:
     return fallback
 
 
-def _gather(mind: Mind, means: Floats, row: int, groups: list[int], cosines: Floats) -> NearMisses:
+def _gather(
+    state: MemoryState, means: Floats, row: int, groups: list[int], cosines: Floats
+) -> NearMisses:
     """The faces of these groups that can still be this person, and are no likelier someone else."""
-    known, strangers, store = mind.familiar.people, mind.strangers, mind.store
+    known, strangers, store = state.familiar.people, state.strangers, state.store
     found = NearMisses(known.ids[row], [], [])
     members = "SELECT face FROM placements WHERE person IS NULL AND stranger = ? LIMIT ?"
     for start in range(0, len(groups), GROUPS_AT_ONCE):
@@ -65,18 +67,20 @@ def _gather(mind: Mind, means: Floats, row: int, groups: list[int], cosines: Flo
             if len(better) > 3:
                 continue
             faces = store.column(members, strangers.ids[group], MOST_FACES)
-            faces = _still_open(mind, faces, found.person, better)[: MOST_FACES - len(found.faces)]
+            faces = _still_open(state, faces, found.person, better)[: MOST_FACES - len(found.faces)]
             found.faces.extend(faces)
-            if cosines[group] > mind.gate.likeness.rare + mind.gate.shift:
+            if cosines[group] > state.gate.likeness.rare + state.gate.shift:
                 found.likely.extend(faces)
             if len(found.faces) == MOST_FACES:
                 return found
     return found
 
 
-def _still_open(mind: Mind, faces: list[int], person: int, better: Collection[int]) -> list[int]:
-    photos = mind.store.column(f"SELECT photo FROM faces WHERE id {IN}", listed(faces))
-    everyone = recognition.placements(mind, photos)
+def _still_open(
+    state: MemoryState, faces: list[int], person: int, better: Collection[int]
+) -> list[int]:
+    photos = state.store.column(f"SELECT photo FROM faces WHERE id {IN}", listed(faces))
+    everyone = assignment.placements(state, photos)
     taken = {other.photo for other in everyone if other.person == person}
     return [
         face.face

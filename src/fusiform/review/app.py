@@ -9,9 +9,9 @@ from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException, NotFound
 from werkzeug.wrappers import Response as AnyResponse
 
+from fusiform.api.memory import Memory
 from fusiform.errors import FusiformError
-from fusiform.pipeline import browsing
-from fusiform.pipeline.memory import Memory
+from fusiform.review import browsing
 
 _HEADERS = {
     "Content-Security-Policy": (

@@ -10,8 +10,8 @@ from tempfile import NamedTemporaryFile
 
 from waitress.server import BaseWSGIServer, create_server
 
+from fusiform.api.memory import Memory
 from fusiform.errors import RequestError
-from fusiform.pipeline.memory import Memory
 from fusiform.review.app import create_app
 
 

@@ -1,0 +1,43 @@
+"""`encode`: the signatures of the faces in many photos."""
+
+import numpy as np
+
+from fusiform.encoders.loading import EncoderLike
+from fusiform.errors import PhotoError
+from fusiform.io.folders import Sources
+from fusiform.perception import Perception
+from fusiform.remote import Client
+from fusiform.results import Encoding, Face
+
+
+def encode(
+    photos: Sources,
+    *,
+    main_face: bool = False,
+    encoder: EncoderLike = "hierarchy",
+    finder: str = "consensus",
+    min_face: float | None = None,
+    jobs: int | None = None,
+    client: Client | None = None,
+) -> Encoding:
+    """The signature of every face in photos and folders, or of each photo's main face.
+
+    With a Dask `client`, its workers read the photos.
+    """
+    perception = Perception.load(encoder, finder, min_face)
+    names: list[str] = []
+    faces: list[Face] = []
+    errors = []
+    for outcome in perception.see_all(photos, main_face=main_face, jobs=jobs, client=client):
+        if isinstance(outcome, PhotoError):
+            errors.append(outcome)
+        else:
+            names += [outcome.photo] * len(outcome)
+            faces += outcome
+    signatures = np.array([face.signature for face in faces], np.float32)
+    return Encoding(
+        photos=np.array(names, np.str_),
+        boxes=np.array([face.box for face in faces], np.int32).reshape(-1, 4),
+        signatures=signatures.reshape(-1, perception.encoder.dimensions),
+        errors=tuple(errors),
+    )

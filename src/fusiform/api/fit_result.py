@@ -1,0 +1,148 @@
+"""`Fit`: a face explained in 3D, and its files."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from fusiform import drawing
+from fusiform.arrays import Floats, Points
+from fusiform.errors import DataError
+from fusiform.face3d import pictures
+from fusiform.face3d.inference.explanation import Explanation
+from fusiform.face3d.mesh import Mesh, aligned
+from fusiform.face3d.models.morphable import LATENT_SHAPE, FaceModel
+from fusiform.face3d.render.renderer import projected
+from fusiform.face3d.render.view import View
+from fusiform.io.files import replacing
+from fusiform.io.photos import PathLike, Photo
+from fusiform.parallel import ordered_map
+from fusiform.results import Face
+
+DRAWS = 16
+_PICTURES = ("overlay.png", "views.png", "spread.png", "trace.png")
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    face: Face
+    """A `RecognisedFace` if a memory was used."""
+    photos: int
+    """How many photos the head rests on, with this one."""
+    model: FaceModel = field(repr=False)
+    explanation: Explanation = field(repr=False)
+    _photo: Photo = field(repr=False)
+    _alignment: Points = field(repr=False)
+
+    @property
+    def latents(self) -> Floats:
+        """Shape (2, 4, 50): shape or colour; outline, eyes, nose or mouth; component."""
+        return self.explanation.latents
+
+    @property
+    def start(self) -> str:
+        """The name or group whose head inference started from, or "bottom-up"."""
+        return self.explanation.start
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        return self.model.mesh(self.latents)
+
+    @property
+    def view(self) -> View:
+        """Pose, camera and light, in pixels of the photo as displayed."""
+        return self.explanation.view.enlarged(self._photo.reduction)
+
+    @property
+    def landmarks(self) -> Floats:
+        """The 68 Multi-PIE vertices as rows of x and y in the photo, hidden ones included."""
+        points = projected(self.mesh.vertices[self.model.landmarks], self.view)
+        return np.column_stack([points.real, points.imag])
+
+    @property
+    def spread(self) -> Floats:
+        """Each latent's posterior deviation. At 1, the photo says nothing about it."""
+        return np.sqrt(self.explanation.posterior.covariance.diagonal()).reshape(LATENT_SHAPE)
+
+    @property
+    def samples(self) -> Floats:
+        """The sampler's latents after each sweep. They mix too slowly to give the spread."""
+        return self.explanation.samples
+
+    @cached_property
+    def draws(self) -> list[Mesh]:
+        """Other heads that explain the photo as well, drawn from the posterior."""
+        root = np.linalg.cholesky(self.explanation.posterior.covariance)
+        offsets = np.random.default_rng(0).standard_normal((DRAWS, len(root))) @ root.T
+        return self.model.meshes(self.latents.ravel() + offsets)
+
+    @cached_property
+    def vertex_spread(self) -> Floats:
+        """Each vertex's root mean square uncertainty in millimetres, after rigid alignment."""
+        own = self.mesh.vertices
+        errors = np.array([aligned(draw.vertices, own) - own for draw in self.draws])
+        return np.sqrt(np.einsum("dvk,dvk->v", errors, errors) / DRAWS)
+
+    def draw(self) -> Image.Image:
+        found = self.explanation
+        marks = projected(self.mesh.vertices[self.model.landmarks], found.view)
+        trust = found.observation.weights
+        return pictures.overlay(
+            self._photo.pixels, self._alignment, self.mesh, found.view, marks, trust
+        )
+
+    def draw_views(self) -> Image.Image:
+        return pictures.views(self.mesh)
+
+    def draw_spread(self) -> Image.Image:
+        return pictures.spread(self.mesh, self.vertex_spread, self.draws[:2])
+
+    def draw_trace(self) -> Image.Image:
+        return pictures.trace(self.explanation.steps, self.explanation.sweeps)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "photo": self._photo.name,
+            "box": self.face.box,
+            "person": getattr(self.face, "person", None),
+            "photos": self.photos,
+            "start": self.start,
+            "face_model": self.model.fingerprint,
+            **asdict(self.view),
+            "spread_mm": round(float(np.median(self.vertex_spread[self.model.facial])), 2),
+            "landmarks": self.landmarks.round(2).tolist(),
+        }
+
+    def save(self, folder: PathLike) -> None:
+        """Write mesh.ply, overlay.png, views.png, spread.png, trace.png and fit.json."""
+        folder = Path(folder)
+        is_earlier_fit = (folder / "fit.json").is_file()
+        for name in _PICTURES:
+            path = folder / name
+            is_input = os.path.realpath(path) == os.path.realpath(self._photo.name)
+            if path.exists() and (is_input or not is_earlier_fit):
+                raise DataError(f"{path} is a photo, and will not be overwritten")
+        record = self.summary() | {
+            "latents": self.latents.round(4).tolist(),
+            "spread": self.spread.round(4).tolist(),
+            "trace": {"steps": self.explanation.steps, "sweeps": self.explanation.sweeps},
+        }
+        with replacing(folder / "fit.json") as file:
+            file.write(json.dumps(record).encode())
+        self.mesh.save(folder / "mesh.ply")
+
+        def write(job: tuple[str, Callable[[], Image.Image]]) -> None:
+            with replacing(folder / job[0], over_photo=True) as file:
+                job[1]().save(file, "PNG", compress_level=1)
+
+        painters = self.draw, self.draw_views, self.draw_spread, self.draw_trace
+        list(ordered_map(write, zip(_PICTURES, painters, strict=True)))
+
+    def _repr_png_(self) -> bytes:
+        return drawing.notebook_png(self.draw())

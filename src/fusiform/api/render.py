@@ -1,0 +1,104 @@
+"""`render`: a folder of invented people, with the truth about every picture."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from fusiform.face3d.loading import FaceModelLike, load_face_model
+from fusiform.face3d.render.portraits import Studio
+from fusiform.face3d.render.scenery import Ranges
+from fusiform.io.files import replacing
+from fusiform.io.photos import PathLike
+from fusiform.parallel import ordered_map
+from fusiform.results import face_fields
+
+SIZES = range(32, 2049)
+_TRUTH = "truth.json"
+_SOFTWARE = "fusiform render"
+
+
+def render(
+    out: PathLike,
+    *,
+    people: int = 6,
+    views: int = 4,
+    size: int = 256,
+    face_model: FaceModelLike = "builtin",
+    ranges: Ranges | None = None,
+    clutter: bool = True,
+    noise: float = 0.0,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> list[dict[str, Any]]:
+    """Write a subfolder per person, with their pictures, `mesh.ply` and `truth.json`.
+
+    Returns each picture's path, person, box, pose, camera, light and landmarks.
+    """
+    if min(people, views) < 1 or size not in SIZES or not 0 <= noise <= 1:
+        raise ValueError(
+            "give 1 or more people and views, a size of 32 to 2048 and noise of 0 to 1"
+        )
+    studio = Studio(load_face_model(face_model), seed, size, ranges or Ranges(), clutter, noise)
+    out = Path(out)
+    _clear(out)
+    credit = PngInfo()
+    credit.add_text("Software", _SOFTWARE)
+
+    def shoot(job: tuple[int, int]) -> dict[str, Any]:
+        person, shot = job
+        portrait, path = studio.portrait(person, shot), _folder(out, person) / f"{shot + 1:03}.png"
+        with replacing(path) as file:
+            Image.fromarray(portrait.pixels).save(file, "PNG", compress_level=1, pnginfo=credit)
+        marks = np.column_stack([portrait.landmarks.real, portrait.landmarks.imag])
+        return {
+            "photo": str(path),
+            "person": path.parent.name,
+            "box": face_fields(portrait.alignment[None], np.ones(1), size, size)[0][0],
+            **asdict(portrait.view),
+            "landmarks": marks.round(2).tolist(),
+        }
+
+    def describe(person: int, pictures: list[dict[str, Any]]) -> None:
+        truth = {
+            "face_model": studio.model.fingerprint,
+            "latents": studio.latents(person).round(5).tolist(),
+            "pictures": [own | {"photo": Path(own["photo"]).name} for own in pictures],
+        }
+        with replacing(_folder(out, person) / _TRUTH) as file:
+            file.write(json.dumps(truth).encode())
+
+    records: list[dict[str, Any]] = []
+    for record in ordered_map(shoot, product(range(people), range(views)), jobs):
+        records.append(record)
+        if len(records) % views == 0:
+            person = len(records) // views - 1
+            describe(person, records[-views:])
+            studio.head(person).save(_folder(out, person) / "mesh.ply")
+    return records
+
+
+def _folder(out: Path, person: int) -> Path:
+    return out / f"person-{person + 1:03}"
+
+
+def _clear(out: Path) -> None:
+    """Remove an earlier result, and nothing else."""
+    for folder in out.glob("person-*"):
+        rendered = [path for path in folder.glob("*.png") if _is_rendered(path)]
+        for path in [*rendered, folder / _TRUTH, folder / "mesh.ply"] if rendered else []:
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _is_rendered(path: Path) -> bool:
+    with suppress(OSError), Image.open(path, formats=["PNG"]) as picture:
+        return picture.info.get("Software") == _SOFTWARE
+    return False

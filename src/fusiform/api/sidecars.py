@@ -1,0 +1,163 @@
+"""Names between a memory and XMP: out to sidecars, and in from sidecars and photos."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fusiform.api import inventory
+from fusiform.api.memory import Memory
+from fusiform.errors import FusiformError, PhotoError, RequestError
+from fusiform.io import orientation, xmp
+from fusiform.io.files import replacing
+from fusiform.io.folders import Sources, expand
+from fusiform.io.orientation import Area
+from fusiform.io.photos import metadata, name_of
+from fusiform.io.xmp import Packet, Region
+from fusiform.memory import corrections
+from fusiform.memory.history import Step
+from fusiform.memory.names import clean_name, person_named
+from fusiform.memory.sightings import digest_of, file_of
+from fusiform.results import Enrolment, RecognisedFace
+
+
+@dataclass(frozen=True)
+class Learned:
+    people: tuple[Enrolment, ...]
+    errors: tuple[PhotoError, ...]
+
+
+def write_sidecars(
+    memory: Memory, is_wanted: Callable[[RecognisedFace, bool], bool]
+) -> Iterator[str | PhotoError]:
+    """Yields each sidecar that changed, or why it could not. Unreachable photos are passed over."""
+    for photo in inventory.every_photo(memory):
+        named = [
+            face
+            for face in photo.faces
+            if face.familiar and is_wanted(face, face.id in photo.confirmed)
+        ]
+        for path, stamp in photo.files.items():
+            if os.path.isfile(path) and (named or os.path.exists(f"{path}.xmp")):
+                try:
+                    if _write(path, stamp, photo, named):
+                        yield f"{path}.xmp"
+                except PhotoError as error:
+                    yield error.detached()
+                except (OSError, ValueError, FusiformError) as error:
+                    yield PhotoError(f"{path}.xmp", getattr(error, "strerror", None) or str(error))
+
+
+def _write(path: str, stamp: str, photo: inventory.Stored, faces: Sequence[RecognisedFace]) -> bool:
+    file = file_of(path)
+    if faces and file and file.stamp != stamp and digest_of(path) != photo.digest:
+        raise PhotoError(path, "it has changed; scan it again")
+    sidecar, turn = Path(f"{path}.xmp"), metadata(path).orientation
+    packet = Packet(_content(sidecar) or xmp.BLANK)
+    regions = [
+        Region(
+            face.person or "",
+            orientation.as_stored(_area(face, *photo.size), turn),
+            face.id not in photo.confirmed,
+        )
+        for face in faces
+    ]
+    width, height = photo.size
+    if not packet.replace_ours(
+        regions, (height, width) if orientation.swaps_axes(turn) else photo.size
+    ):
+        return False
+    # Other tools must be able to read it, but nobody who cannot read the photo.
+    with replacing(sidecar, permissions_of=sidecar if sidecar.exists() else path) as out:
+        out.write(packet.to_bytes())
+    return True
+
+
+def enroll_xmp(memory: Memory, photos: Sources) -> Learned:
+    """Scan the photos that carry names, and enrol the faces under those regions as one step.
+
+    What the memory was already told about a face stands, and fusiform's guesses are left out.
+    """
+    errors: list[PhotoError] = []
+    carried: dict[str, list[Region]] = {}
+    for path in map(name_of, expand(photos)):
+        try:
+            carried[path] = _facts(path)
+        except PhotoError as error:
+            errors.append(error.detached())
+    claims: list[tuple[str, int]] = []
+    for faces in memory.scan_each([path for path, regions in carried.items() if regions]):
+        if isinstance(faces, PhotoError):
+            errors.append(faces)
+            continue
+        size = inventory.size_of_photo(memory, faces[0]) if faces else (1, 1)
+        free = {face.id or 0: _area(face, *size) for face in faces}
+        for region in carried[faces.photo]:
+            shares = {face: orientation.overlap(region.area, area) for face, area in free.items()}
+            best = max(shares, key=shares.__getitem__, default=0)
+            if shares.get(best, 0) > xmp.SAME_FACE:
+                claims.append((region.name, best))
+                del free[best]
+            else:
+                errors.append(
+                    PhotoError(faces.photo, f"no face was found where {region.name} is marked")
+                )
+    return Learned(_enrol(memory, claims), tuple(errors))
+
+
+def _enrol(memory: Memory, claims: Sequence[tuple[str, int]]) -> tuple[Enrolment, ...]:
+    is_open = """
+        SELECT 1 FROM faces WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM labels WHERE face = ?1)
+        AND NOT EXISTS (SELECT 1 FROM rejections WHERE face = ?1 AND person = ?2)"""
+    learned = defaultdict(list)
+    with memory.transaction(write=True) as state:
+        step = Step(state)
+        for name, face in claims:
+            if state.store.value(is_open, face, person_named(state.store, name)):
+                step.add("labels", face, corrections.person_for(step, name))
+                learned[name].append(face)
+        step.finish("enroll from XMP")
+    return tuple(Enrolment(name, tuple(faces), ()) for name, faces in learned.items())
+
+
+def _facts(path: str) -> list[Region]:
+    """The names that people gave, on the photo as displayed. A sidecar overrules the photo."""
+    inside = metadata(path)
+    stems = path, os.path.splitext(path)[0]
+    sidecars = [Path(stem + ending) for stem in stems for ending in (".xmp", ".XMP")]
+    regions: list[Region] = []
+    for source in [*filter(os.path.isfile, sidecars), None]:
+        try:
+            content = _content(source) if source else inside.xmp
+            own = Packet(content).regions() if content else []
+            own = [Region(clean_name(one.name), one.area, one.is_guess) for one in own]
+        except (OSError, ValueError, RequestError) as error:
+            raise PhotoError(
+                str(source or path), getattr(error, "strerror", None) or str(error)
+            ) from error
+        facts = [one.area for one in regions if not one.is_guess]
+        guesses = [one for one in regions if one.is_guess]
+        regions += [
+            one
+            for one in own
+            if all(orientation.overlap(one.area, area) <= xmp.SAME_FACE for area in facts)
+            and not any(map(one.repeats, guesses))
+        ]
+    return [
+        Region(one.name, orientation.as_displayed(one.area, inside.orientation))
+        for one in regions
+        if not one.is_guess
+    ]
+
+
+def _content(sidecar: Path) -> bytes:
+    if not sidecar.is_file():
+        return b""
+    with sidecar.open("rb") as file:
+        return file.read(xmp.LARGEST_PACKET + 1)
+
+
+def _area(face: RecognisedFace, width: int, height: int) -> Area:
+    x, y, across, down = face.box
+    return (x + across / 2) / width, (y + down / 2) / height, across / width, down / height

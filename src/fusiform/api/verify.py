@@ -1,0 +1,85 @@
+"""`verify`: whether two photos show one person."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from PIL import Image
+
+from fusiform.arrays import Floats, Points
+from fusiform.encoders.interface import Encoder
+from fusiform.encoders.loading import EncoderLike
+from fusiform.errors import NoFaceError
+from fusiform.geometry.alignments import grid
+from fusiform.geometry.scene import Scene
+from fusiform.io.photos import Source, name_of
+from fusiform.parallel import shared_map
+from fusiform.perception import Perception
+from fusiform.results import Face, Faces, Verdict, Verification
+from fusiform.scoring.calibration import Calibration
+
+SAME_FROM = 0.99
+DIFFERENT_UP_TO = 0.12
+"""`verify` asks more of "same", as a wrong merge costs more than a split."""
+SETTING_PIXELS = 12
+"""Across the face, in a thumbnail that takes in the light on it and the backdrop round it."""
+SETTING_GAPS = (24.5, 33.5)
+"""Median grey differences of such thumbnails, which 1% and 10% of LFW's strangers are under."""
+
+
+@dataclass(frozen=True, eq=False)
+class MainFace:
+    """What a verdict needs of a photo."""
+
+    signature: Floats
+    setting: Floats
+
+    @classmethod
+    def of(cls, encoder: Encoder, scene: Scene, alignment: Points) -> Self:
+        points = grid(2 * SETTING_PIXELS, 5 * SETTING_PIXELS // 3, SETTING_PIXELS)
+        setting = scene.pyramid.crops(alignment, points, SETTING_PIXELS)[0]
+        return cls(encoder.signatures(scene, alignment[None])[0], setting)
+
+    def compared_with(self, other: Self, calibration: Calibration) -> tuple[float, float]:
+        """The probability of one person, and the cosine.
+
+        Strangers look more alike in photos that look alike, as those of one camera and room do.
+        """
+        gaps = abs(self.setting - other.setting)[np.minimum(self.setting, other.setting) >= 0]
+        shared = float(np.interp(np.median(gaps), SETTING_GAPS, (1, 0))) if gaps.size else 0
+        probability = calibration.probability(self.signature, other.signature, shared)
+        return float(probability), float(self.signature @ other.signature)
+
+
+def verdict_for(probability: float) -> Verdict:
+    if probability >= SAME_FROM:
+        return "same"
+    return "different" if probability <= DIFFERENT_UP_TO else "unsure"
+
+
+def main_face_of(perception: Perception, source: Source) -> tuple[Faces[Face], MainFace]:
+    look = perception.look(perception.read(source), main_face=True)
+    if not len(look.alignments):
+        raise NoFaceError(name_of(source))
+    portrait = MainFace.of(perception.encoder, look.scene, look.alignments[0])
+    return Faces(source, look.faces(portrait.signature[None])), portrait
+
+
+def verify(
+    first: Source,
+    second: Source,
+    *,
+    encoder: EncoderLike = "hierarchy",
+    finder: str = "consensus",
+    min_face: float | None = None,
+) -> Verification:
+    """Whether two photos' main faces are one person. Raises `NoFaceError` if either has none."""
+    perception = Perception.load(encoder, finder, min_face)
+    # Two threads must not share a Pillow image.
+    each = map if isinstance(first, Image.Image) else shared_map
+    (faces, portrait), (other_faces, other) = each(
+        partial(main_face_of, perception), [first, second]
+    )
+    probability, cosine = portrait.compared_with(other, perception.encoder.calibration)
+    return Verification(verdict_for(probability), probability, cosine, (faces, other_faces))

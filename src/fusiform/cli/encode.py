@@ -1,0 +1,52 @@
+"""The encode command."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from fusiform.cli import options
+from fusiform.cli.output import Output, counted, note, tracked
+from fusiform.cli.startup import load_numba_without_blas
+from fusiform.errors import NoFaceError
+
+if TYPE_CHECKING:
+    from fusiform.results import Face, Faces
+from fusiform.cli.find import listed, report_faces
+
+
+def encode(
+    photos: options.Photos,
+    out: Annotated[
+        Path, Option(metavar="F.npz", help="Where to save photos, boxes and signatures.")
+    ],
+    main_face: Annotated[bool, Option("--main-face", help="Keep one face per photo.")] = False,
+    encoder: options.Encoder = "hierarchy",
+    finder: options.FinderChoice = options.Finder.CONSENSUS,
+    min_face: options.MinFace = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    json: options.Json = False,
+) -> None:
+    """Save a signature for each face."""
+    from fusiform.api.signature_files import save_signatures
+    from fusiform.perception import Perception
+    from fusiform.remote import Client, connected
+
+    load_numba_without_blas()
+    perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
+
+    def seen(client: Client) -> Iterator["Faces[Face]"]:
+        outcomes = perception.see_all(sources, main_face=main_face, jobs=jobs, client=client)
+        for faces in output.successes(tracked(outcomes, "Encoding", len(sources))):
+            if json:
+                report_faces(output, faces)
+            elif not faces:
+                note(str(NoFaceError(faces.photo)))
+            yield faces
+
+    with Output(json) as output, connected(cluster) as client:
+        rows = save_signatures(seen(client), perception.encoder.dimensions, out)
+        if not json:
+            output.say({}, f"Saved {counted(rows, 'signature')} to {out}")

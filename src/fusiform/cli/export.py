@@ -1,0 +1,52 @@
+"""The export command."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+import fusiform
+from fusiform.cli import options
+from fusiform.cli.options import DEFAULT_MEMORY
+from fusiform.cli.output import Output, counted
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSON = "json"
+    XMP = "xmp"
+
+
+def export(
+    format: Annotated[Format, Option(help="A row per face, or a sidecar beside each photo.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="For csv and json; else they are printed.")
+    ] = None,
+    guesses: Annotated[
+        bool, Option(help="Include what no user has confirmed, marked as such.")
+    ] = True,
+    remove: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Leave this person out. May be repeated.")
+    ] = None,
+    memory: options.Memory = DEFAULT_MEMORY,
+    json: options.Json = False,
+) -> None:
+    """Write the results for other tools."""
+    is_xmp = format is Format.XMP
+    if is_xmp and out:
+        raise BadParameter("sidecars go beside their photos, so xmp takes no --out")
+    with Output(json) as output, fusiform.Memory(memory, create=False) as store:
+        result = fusiform.export(
+            store,
+            format.value,
+            None if is_xmp else out or sys.stdout,
+            guesses=guesses,
+            remove=remove or [],
+        )
+        for error in result.errors:
+            output.fail(error)
+        if is_xmp or out:
+            written = counted(result.written, "sidecar" if is_xmp else "row")
+            output.say({"written": result.written}, f"Wrote {written}")

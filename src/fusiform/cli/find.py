@@ -1,0 +1,67 @@
+"""The find command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from fusiform.cli import options
+from fusiform.cli.output import Output, counted, tracked
+from fusiform.cli.startup import load_numba_without_blas
+from fusiform.errors import DataError, NoFaceError
+
+if TYPE_CHECKING:
+    from fusiform.io.photos import Source
+    from fusiform.results import Faces
+
+
+def listed(paths: list[str]) -> list["Source"]:
+    from fusiform.io.folders import expand
+
+    if photos := list(expand(paths)):
+        return photos
+    raise DataError(f"no photos in {', '.join(paths)}")
+
+
+def report_faces(output: Output, faces: "Faces[Any]") -> None:
+    """What was found in a photo or, from a memory, who."""
+    from fusiform.results import RecognisedFace
+
+    records, lines = [], []
+    for face in faces:
+        record = {"box": face.box, "score": round(face.score, 4)}
+        line = "  {2} x {3} at ({0}, {1})".format(*face.box) + f"  {face.caption}"
+        if isinstance(face, RecognisedFace):
+            record |= {"familiar": face.familiar, "person": face.person}
+            record |= {"confidence": round(face.confidence, 4), "id": face.id}
+            line += f" ({face.confidence:.2f})" + (f", face {face.id}" if face.id else "")
+        records.append(record)
+        lines.append(line)
+    title = (
+        f"{faces.photo}: {counted(len(faces), 'face')}" if faces else str(NoFaceError(faces.photo))
+    )
+    output.say({"photo": faces.photo, "faces": records}, title, *lines)
+
+
+def find(
+    photos: options.Photos,
+    draw: Annotated[Path | None, Option(metavar="DIR", help="Save marked-up copies here.")] = None,
+    encoder: options.Encoder = "hierarchy",
+    finder: options.FinderChoice = options.Finder.CONSENSUS,
+    min_face: options.MinFace = None,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Say where the faces are, main face first."""
+    from fusiform.api.marked_copies import MarkedCopies
+    from fusiform.perception import Perception
+
+    load_numba_without_blas()
+    perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
+    copies = MarkedCopies(draw, sources) if draw else None
+    outcomes = perception.see_all(sources, signatures=False, jobs=jobs)
+    with Output(json) as output:
+        for faces in output.successes(tracked(outcomes, "Finding", len(sources))):
+            report_faces(output, faces)
+            if copies:
+                copies.save(faces)

@@ -1,0 +1,75 @@
+"""The train command."""
+
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import fusiform
+from fusiform.cli import options
+from fusiform.cli.output import Output, counted, note, stages_shown
+from fusiform.errors import NoFaceError
+from fusiform.hierarchy.settings import Settings
+
+if TYPE_CHECKING:
+    from fusiform.api.train import Training
+
+_PRESETS = {
+    "default": Settings(),
+    "paper": Settings.paper(),
+    "paper-svm": Settings.paper(decision="svm"),
+    "paper-literal": Settings.literal(),
+}
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+    PAPER_SVM = "paper-svm"
+    PAPER_LITERAL = "paper-literal"
+
+    def settings(self, seed: int) -> Settings:
+        return replace(_PRESETS[self], seed=seed)
+
+
+People = Annotated[Path, Argument(metavar="DIR", help="One subfolder of photos per person.")]
+Architecture = Annotated[Preset, Option(help="Our architecture, or that of Liao et al.")]
+Backgrounds = Annotated[
+    Path | None, Option(metavar="DIR", help="Photos with no face, to learn what to ignore.")
+]
+
+
+def train(
+    folder: People,
+    out: Annotated[Path, Option(metavar="MODEL", help="Where to save the model.")],
+    preset: Architecture = Preset.DEFAULT,
+    backgrounds: Backgrounds = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Train a hierarchy on unaligned photos."""
+    with Output(json) as output, stages_shown():
+        result = fusiform.train(
+            folder, out, settings=preset.settings(seed), backgrounds=backgrounds, jobs=jobs
+        )
+        _report(output, result, "Trained")
+
+
+def _report(output: Output, result: "Training", done: str) -> None:
+    for error in result.skipped:
+        if isinstance(error, NoFaceError):
+            note(str(error))
+        else:
+            output.fail(error)
+    people = counted(result.people, "person", "people")
+    output.say(
+        {"model": result.model, "people": result.people, "photos": result.photos},
+        f"{done} on {people}. Use it with --encoder {result.model}",
+    )
+
+
+def _percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.2%}"

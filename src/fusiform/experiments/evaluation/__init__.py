@@ -1,0 +1,1 @@
+"""Cross-validated verification accuracy on pair lists."""

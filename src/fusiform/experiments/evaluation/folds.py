@@ -1,0 +1,84 @@
+"""One perception per fold, none of which has learned anything from that fold's people."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from fusiform.api.calibrate import held_out
+from fusiform.api.train import labelled_photos
+from fusiform.arrays import Ints
+from fusiform.encoders.hierarchy import HierarchyEncoder
+from fusiform.encoders.onnx import NetworkEncoder
+from fusiform.errors import DataError
+from fusiform.experiments.evaluation.pairs import Pair, photos_in
+from fusiform.finders.consensus import ConsensusFinder
+from fusiform.hierarchy.training.trainer import Trainer
+from fusiform.perception import Perception
+from fusiform.scoring.fitting import HeldOut, fit_cosine, require_repeats
+
+SHARED_PHOTOS = 1000
+"""With this many photos of people in no pair, the lower layers are trained once, on those."""
+
+
+class Folds:
+    def __init__(
+        self, trainer: Trainer, people: dict[str, list[str]], folds: list[list[Pair]]
+    ) -> None:
+        self.trainer = trainer
+        self.photos, self.people = labelled_photos(people)
+        person = dict(zip(self.photos, self.people.tolist(), strict=True))
+        self.tested = [[person[photo] for photo in photos_in(fold)] for fold in folds]
+
+    def trained(self, finder: str) -> Iterator[Perception]:
+        for spare, folds in self._runs():
+            with _blamed_on_pairs():
+                require_repeats(self._without(folds[0])[1])
+                lower = self.trainer.lower_layers(*spare)
+                learners = (self.photos, self.people) if len(folds) > 1 else spare
+                examples = self.trainer.examples(lower, *learners)
+                for fold in folds:
+                    model = self.trainer.upper_layers(
+                        lower, examples.only(~np.isin(examples.people, fold))
+                    )
+                    yield Perception.load(HierarchyEncoder(model), finder)
+
+    def calibrated(self, network: NetworkEncoder, finder: str) -> Iterator[Perception]:
+        trainer, rng = self.trainer, np.random.default_rng(self.trainer.settings.seed)
+        for spare, folds in self._runs():
+            with _blamed_on_pairs():
+                perception = Perception.load(network, finder)
+                if finder == "consensus":
+                    perception = Perception(
+                        ConsensusFinder(trainer.finder(*spare), network), network
+                    )
+                everyone = held_out(
+                    perception, self.photos, self.people, trainer.skipped, trainer.jobs
+                )
+                for fold in folds:
+                    others = ~np.isin(everyone.people, fold)
+                    require_repeats(everyone.people[others])
+                    group = HeldOut(everyone.signatures[others], everyone.people[others])
+                    calibrated = copy.copy(network)
+                    calibrated.calibration = fit_cosine([group], rng)
+                    yield Perception(perception.finder, calibrated)
+
+    def _runs(self) -> list[tuple[tuple[list[str], Ints], list[list[int]]]]:
+        """The folds that share lower layers, with the photos that those may learn from."""
+        spare = self._without([person for fold in self.tested for person in fold])
+        if len(spare[0]) >= SHARED_PHOTOS:
+            return [(spare, self.tested)]
+        return [(self._without(fold), [fold]) for fold in self.tested]
+
+    def _without(self, excluded: list[int]) -> tuple[list[str], Ints]:
+        kept = np.flatnonzero(~np.isin(self.people, excluded))
+        return [self.photos[index] for index in kept], self.people[kept]
+
+
+@contextmanager
+def _blamed_on_pairs() -> Iterator[None]:
+    try:
+        yield
+    except DataError as error:
+        raise DataError(f"with a fold's people left out, {error}") from None

@@ -1,0 +1,155 @@
+"""LFW-style cross-validation in which no fold's people are ever trained or calibrated on."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fusiform.api.train import make_trainer
+from fusiform.api.verify import MainFace, verdict_for
+from fusiform.arrays import Bools, Floats
+from fusiform.encoders.loading import EncoderLike
+from fusiform.encoders.onnx import NetworkEncoder
+from fusiform.errors import PhotoError
+from fusiform.experiments.evaluation.folds import Folds
+from fusiform.experiments.evaluation.pairs import Pair, photos_in, read_pairs
+from fusiform.experiments.evaluation.variants import VARIANTS, generator_for
+from fusiform.geometry.scene import Scene
+from fusiform.hierarchy.settings import Settings
+from fusiform.hierarchy.training.trainer import Trainer
+from fusiform.io.folders import Sources, people_in
+from fusiform.io.photos import PathLike
+from fusiform.parallel import ordered_map
+from fusiform.perception import Perception
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Score:
+    """How one version of the photos fared. Rates run from 0 to 1."""
+
+    variant: str
+    pairs: int
+    accuracy: float
+    """At probability one half. A pair with a missed face is an error."""
+    standard_error: float | None
+    folds: tuple[float, ...]
+    best_accuracy: float
+    """At the best threshold in hindsight. It shows what a control leaks, and is no score."""
+    missed: float
+    """The share of pairs with a photo in which no face was found."""
+    committed: float
+    """The share of pairs on which `verify` says "same" or "different"."""
+    right_when_committed: float | None
+    stranger_cosine: float | None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scores: tuple[Score, ...]
+    errors: tuple[PhotoError, ...]
+    """Photos that could not be read."""
+
+    @property
+    def accuracy(self) -> float:
+        """On the photos as they are."""
+        return self.scores[0].accuracy
+
+
+def evaluate(
+    folder: PathLike,
+    pairs: PathLike,
+    *,
+    variants: Sequence[str] = (),
+    encoder: EncoderLike = "hierarchy",
+    finder: str = "consensus",
+    settings: Settings | None = None,
+    backgrounds: Sources | None = None,
+    jobs: int | None = None,
+) -> Evaluation:
+    """For each fold of `pairs`, train on everyone else in `folder` and verify the fold's pairs.
+
+    The same models also judge each of `variants`: "jittered", "tight" or "masked" test photos.
+    Behind a pretrained `encoder`, what is learned per fold is the consensus and the calibration.
+    The path of a trained hierarchy is tested as it is, which is fair only if it never saw them.
+    """
+    if unknown := set(variants) - set(VARIANTS):
+        raise ValueError(f"variants must be among {list(VARIANTS)}, not {sorted(unknown)}")
+    people = people_in(folder)
+    folds = read_pairs(pairs, people)
+    trainer = make_trainer(settings, backgrounds, jobs)
+    given = Perception.load(encoder, finder)
+    perceptions: Iterable[Perception] = [given] * len(folds)
+    if isinstance(given.encoder, NetworkEncoder):
+        perceptions = Folds(trainer, people, folds).calibrated(given.encoder, finder)
+    elif encoder == "hierarchy":
+        perceptions = Folds(trainer, people, folds).trained(finder)
+    outcomes: dict[str, list[Floats]] = {variant: [] for variant in ("original", *variants)}
+    for number, (fold, perception) in enumerate(zip(folds, perceptions, strict=True), 1):
+        log.info("Testing fold %d of %d", number, len(folds))
+        for variant, judged in outcomes.items():
+            judged.append(judge(perception, fold, variant, trainer))
+    scores = tuple(summarise(variant, folds, judged) for variant, judged in outcomes.items())
+    return Evaluation(scores, tuple(trainer.skipped.broken()))
+
+
+def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Trainer) -> Floats:
+    """Rows of (probability, cosine), which are NaN where a face was missed."""
+
+    def portrait(path: str) -> MainFace | None:
+        try:
+            photo = perception.read(path)
+        except PhotoError as error:
+            trainer.skipped.add(error)
+            return None
+        pixels = VARIANTS[variant](photo.pixels, generator_for(path, trainer.settings.seed))
+        scene = Scene.of(replace(photo, pixels=np.ascontiguousarray(pixels)))
+        # With its face masked, a photo would only be a miss. The control asks what the
+        # surroundings give away, so it is told where the face was.
+        alignments, _ = perception.finder.find(
+            Scene.of(photo) if variant == "masked" else scene, True
+        )
+        return MainFace.of(perception.encoder, scene, alignments[0]) if len(alignments) else None
+
+    photos = photos_in(fold)
+    portraits = dict(zip(photos, ordered_map(portrait, photos, trainer.jobs), strict=True))
+    judged = np.full((len(fold), 2), np.nan)
+    for row, pair in zip(judged, fold, strict=True):
+        first, second = portraits[pair.first], portraits[pair.second]
+        if first and second:
+            row[:] = first.compared_with(second, perception.encoder.calibration)
+    return judged
+
+
+def summarise(variant: str, folds: list[list[Pair]], judged: list[Floats]) -> Score:
+    same = np.array([pair.same for fold in folds for pair in fold])
+    probabilities, cosines = np.vstack(judged).T
+    seen = ~np.isnan(probabilities)
+    right = seen & ((probabilities > 0.5) == same)
+    committed = np.array([verdict_for(probability) != "unsure" for probability in probabilities])
+    by_fold = right.reshape(len(folds), -1).mean(axis=1)
+    return Score(
+        variant=variant,
+        pairs=len(same),
+        accuracy=float(right.mean()),
+        standard_error=float(by_fold.std(ddof=1) / np.sqrt(len(folds))) if len(folds) > 1 else None,
+        folds=tuple(by_fold.tolist()),
+        best_accuracy=_best_accuracy(probabilities[seen], same[seen]) * float(seen.mean()),
+        missed=float(np.mean(~seen)),
+        committed=float(committed.mean()),
+        right_when_committed=_mean(right[committed]),
+        stranger_cosine=_mean(cosines[seen & ~same]),
+    )
+
+
+def _best_accuracy(scores: Floats, same: Bools) -> float:
+    cuts = np.append(scores, np.inf)
+    rejected = np.sort(scores[~same]).searchsorted(cuts)
+    accepted = same.sum() - np.sort(scores[same]).searchsorted(cuts)
+    return float((rejected + accepted).max() / max(len(scores), 1))
+
+
+def _mean(values: Floats | Bools) -> float | None:
+    return float(values.mean()) if len(values) else None

@@ -1,0 +1,151 @@
+"""Table 1: what hashing and PCA save, and what they cost in accuracy."""
+
+import time
+import tracemalloc
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fusiform.arrays import Floats
+from fusiform.experiments.liao import hierarchies as models
+from fusiform.experiments.liao.matching import accuracies
+from fusiform.experiments.reproduction import charts
+from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.lfw import Split, split
+from fusiform.experiments.reproduction.results import Finding, Row
+from fusiform.hierarchy.consensus.collisions import HashTables
+from fusiform.hierarchy.settings import Settings
+from fusiform.hierarchy.training.templates import fit_whole
+from fusiform.hierarchy.whole_templates import WholeTemplates, face_window
+
+NEAR_SCALES, NEAR_SHARE = 5, 0.1
+"""Accuracy is measured on the windows near the centre, which are about this share of them all."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    feature: str
+    components: int | None
+    consensus: int | None
+    gigabytes: float
+    seconds: float
+    accuracy: float
+
+    @property
+    def name(self) -> str:
+        hashing = f"N = {self.consensus}" if self.consensus else "no hashing"
+        return f"{self.feature.upper()}, {self.components or 'no'} PCA, {hashing}"
+
+
+TABLE = (
+    Setting("lbp", None, None, 6.8, 44.67, 83.67),
+    Setting("lbp", None, 500, 2.9, 4.38, 82.40),
+    Setting("lbp", 250, None, 2.1, 4.13, 82.18),
+    Setting("lbp", 1200, 1500, 2.0, 2.51, 83.17),
+    Setting("hog", 1200, 1500, 1.8, 1.69, 84.73),
+    Setting("lbp", 250, 500, 1.5, 0.89, 81.18),
+    Setting("hog", 250, 500, 1.1, 0.54, 82.53),
+)
+
+
+def run(lab: Lab) -> Finding:
+    own, faces = split(lab), lab.size.timed_faces
+    pairs = own.few_pairs
+    default = accuracies(
+        pairs.cosines(models.default_signatures(own, "few", pairs.photos)), pairs.same
+    )
+    scores = [
+        Row.of(f"{row.name}: accuracy", row.accuracy, _accuracy(own, row), pairs.same.size, default)
+        for row in TABLE
+    ]
+    costs = [_cost(own, row, faces, 12) for row in TABLE]
+    wide = [_cost(own, row, max(faces // 10, 1), 31)[1:] for row in TABLE[:2]]
+    times, memories, speedups = [], [], []
+    for row, (gigabytes, *seconds) in zip(TABLE, costs, strict=True):
+        gain = costs[0][1:].mean() / np.mean(seconds)
+        times.append(Row.of(f"{row.name}: time", row.seconds, seconds, len(seconds), unit="s"))
+        memories.append(Row.of(f"{row.name}: memory", row.gigabytes, gigabytes, 1, unit="GB"))
+        speedups.append(
+            Row.of(
+                f"{row.name}: speed-up",
+                round(TABLE[0].seconds / row.seconds, 1),
+                gain,
+                len(seconds),
+                unit="x",
+            )
+        )
+    hashing = Row.of(
+        "Hashing alone, at 31 scales: speed-up",
+        60,
+        wide[0].mean() / wide[1].mean(),
+        len(wide[0]),
+        unit="x",
+    )
+    figure, (left, right) = charts.panels(2, 4.4)
+    charts.draw_bars(
+        left,
+        [replace(row, what=setting.name) for row, setting in zip(scores, TABLE, strict=True)],
+        "Accuracy, %",
+    )
+    charts.draw_bars(right, [replace(row, what="") for row in speedups], "Speed-up")
+    figure.legend(
+        *left.get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False
+    )
+    method = (
+        f"Time and memory: {5 * faces:,} templates over the whole photo at 12 scales, and a tenth "
+        f"of them at 31, on all cores. Accuracy: {5 * lab.size.few_template_faces:,} whitened "
+        "templates and the central tenth of the windows, with N scaled to match."
+    )
+    return Finding(method, [*scores, *times, *memories, *speedups, hashing], figure)
+
+
+def _bank(own: Split, row: Setting, scales: int, consensus: int | None) -> WholeTemplates:
+    lab = own.lab
+    settings = Settings.literal(
+        whiten=True, scales=scales, components=row.components, consensus=consensus
+    )
+    faces = models.faces_in(lab, own.template_photos(lab.size.few_template_faces))
+    return fit_whole(faces, face_window(row.feature), settings, lab.rng("approximations"))
+
+
+def _accuracy(own: Split, row: Setting) -> Floats:
+    people, pairs = own.few_people, own.few_pairs
+
+    def respond() -> Floats:
+        bank = _bank(own, row, NEAR_SCALES, row.consensus and round(NEAR_SHARE * row.consensus))
+        return models.seen(
+            own.lab,
+            [*people.photos, *pairs.photos],
+            lambda pyramid: bank.respond(pyramid, models.CENTRE),
+        )
+
+    taught, tested = np.split(own.lab.kept(row.name, respond), [len(people.photos)])
+    identities = models.layer3(taught, people, Settings.paper(features=(row.feature,)))
+    return accuracies(pairs.cosines(identities(tested)), pairs.same)
+
+
+def _cost(own: Split, row: Setting, faces: int, scales: int) -> Floats:
+    """Gigabytes, and then each photo's seconds."""
+    size = own.lab.size
+
+    def measure() -> Floats:
+        # The work depends on how many templates there are and not on what they show.
+        bank = _bank(own, row, scales, row.consensus)
+        tables = bank.tables and HashTables(
+            bank.tables.probes, np.sort(bank.tables.codes.take(range(5 * faces), 1, mode="wrap"))
+        )
+        bank = replace(
+            bank, templates=bank.templates.take(range(faces), 0, mode="wrap"), tables=tables
+        )
+        seconds: list[float] = []
+        tracemalloc.start()
+        for pyramid, _ in models.faces_in(own.lab, own.pairs.photos[: size.timed_photos]):
+            if sum(seconds) < size.timed_seconds:
+                started = time.perf_counter()
+                bank.respond(pyramid, None)
+                seconds.append(time.perf_counter() - started)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return np.array([(peak + bank.templates.nbytes) / 1e9, *seconds])
+
+    return own.lab.kept(f"{row.name}, timed at {scales} scales", measure)

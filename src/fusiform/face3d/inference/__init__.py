@@ -1,0 +1,1 @@
+"""From a picture back to a head and a view."""

@@ -1,0 +1,38 @@
+"""A picture to explain, and the Gaussian pixel likelihood."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fusiform.arrays import Floats
+from fusiform.face3d.mesh import Mesh
+from fusiform.face3d.render.renderer import render
+from fusiform.face3d.render.view import View
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    picture: Floats
+    """RGB from 0 to 1, float32."""
+    weights: Floats
+    """One over each pixel's noise variance. Zero ignores it."""
+    background: Floats
+    """What is expected where the head is not."""
+    view: View
+
+    @classmethod
+    def with_noise(cls, picture: Floats, background: Floats, view: View, deviation: float) -> Self:
+        """The paper's case: the view and the background are known, and all pixels count alike."""
+        weights = np.full(picture.shape[:2], deviation**-2, np.float32)
+        return cls(picture.astype(np.float32), weights, background, view)
+
+    def misfits(self, prediction: Floats) -> Floats:
+        """Each pixel's weighted squared error."""
+        errors = prediction - self.picture
+        return np.einsum("ijk,ijk->ij", errors, errors) * self.weights
+
+    def log_likelihood(self, mesh: Mesh) -> float:
+        """Less its constant, so that a perfect match has zero."""
+        prediction = render(mesh, self.view, self.background)
+        return -float(self.misfits(prediction).sum(dtype=np.float64)) / 2

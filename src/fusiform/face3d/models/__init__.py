@@ -1,0 +1,1 @@
+"""Morphable models: from latents to a coloured head."""

@@ -1,0 +1,106 @@
+"""A morphable model: 400 standard normal latents that give a head its shape and colour."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fusiform.arrays import Bools, Floats, Ints, Points, kernel
+from fusiform.face3d.mesh import Mesh
+from fusiform.face3d.render.renderer import projected
+from fusiform.face3d.render.view import View
+from fusiform.geometry.landmarks import alignment_of
+
+PARTS = ("outline", "eyes", "nose", "mouth")
+COMPONENTS = 50
+SHAPE, COLOUR = 0, 1
+LATENT_SHAPE = (2, len(PARTS), COMPONENTS)
+"""Latents are indexed by shape or colour, then by part, then by component."""
+LATENTS = 2 * len(PARTS) * COMPONENTS
+IDENTITY_VARIANCE = 0.01
+"""Of one person's latents from photo to photo (Allen et al., section 2.1)."""
+
+# Groups of the 68 Multi-PIE landmarks. Left and right are the viewer's.
+LEFT_EYE, RIGHT_EYE = slice(36, 42), slice(42, 48)
+EYE_CORNERS, NOSE_TIP, MOUTH_CORNERS = [36, 39, 42, 45], 30, [48, 54]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """What a part's latents do to its vertices. Each basis has shape (vertices, 3, components)."""
+
+    vertices: Ints
+    shape: Floats
+    colour: Floats
+    turning: Floats
+    """The change in the mean head's unit normals, to first order."""
+
+    def offsets(self, kind: int, latents: Floats) -> Floats:
+        """Several rows of latents cost little more than one, as reading the basis is the work."""
+        basis = (self.colour if kind == COLOUR else self.shape).reshape(-1, COMPONENTS)
+        return (latents.astype(np.float32) @ basis.T).reshape(*latents.shape[:-1], -1, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class FaceModel:
+    """The outline spans the head. The other parts are disjoint, and fade out towards their rims."""
+
+    fingerprint: str
+    """Latents mean the same only to models with equal fingerprints."""
+    mean: Mesh
+    parts: tuple[Part, ...]
+    landmarks: Ints
+    """The 68 Multi-PIE vertices."""
+    facial: Bools
+    """The vertices from brows to chin, which hair and clothes seldom hide."""
+
+    def mesh(self, latents: Floats) -> Mesh:
+        return self.meshes(latents)[0]
+
+    def meshes(self, latents: Floats) -> list[Mesh]:
+        latents = np.reshape(latents, (-1, *LATENT_SHAPE))
+        built = []
+        for kind, mean in ((SHAPE, self.mean.vertices), (COLOUR, self.mean.colours)):
+            values = mean + self.parts[0].offsets(kind, latents[:, kind, 0])
+            for index, part in enumerate(self.parts[1:], 1):
+                for own, offsets in zip(
+                    values, part.offsets(kind, latents[:, kind, index]), strict=True
+                ):
+                    add_rows(own, part.vertices, offsets)
+            built.append(values)
+        return [Mesh(shape, self.mean.triangles, tint) for shape, tint in zip(*built, strict=True)]
+
+    def alignment(self, mesh: Mesh, view: View) -> Points:
+        """Where a finder would say that the face is."""
+        return alignment_of(five_points(projected(mesh.vertices[self.landmarks], view)))
+
+    @cached_property
+    def membership(self) -> tuple[Ints, Ints]:
+        """Each vertex's inner part, or 0 if it has none, and its row in that part."""
+        owners, rows = np.zeros((2, len(self.mean.vertices)), np.int32)
+        for index, part in enumerate(self.parts[1:], 1):
+            owners[part.vertices], rows[part.vertices] = index, np.arange(len(part.vertices))
+        return owners, rows
+
+
+@kernel
+def add_rows(values: Floats, rows: Ints, offsets: Floats) -> None:
+    for at in range(len(rows)):
+        for axis in range(3):
+            values[rows[at], axis] += offsets[at, axis]
+
+
+def five_points(landmarks: Points) -> Points:
+    """Eyes, nose tip and mouth corners, from the 68 landmarks."""
+    eyes = [landmarks[..., eye].mean(axis=-1, keepdims=True) for eye in (LEFT_EYE, RIGHT_EYE)]
+    return np.concatenate([*eyes, landmarks[..., [NOSE_TIP, *MOUTH_CORNERS]]], axis=-1)
+
+
+def random_latents(rng: np.random.Generator) -> Floats:
+    """A new person."""
+    return rng.standard_normal(LATENT_SHAPE)
+
+
+def sighting_of(person: Floats, rng: np.random.Generator) -> Floats:
+    """A draw from a person's cluster."""
+    return person + np.sqrt(IDENTITY_VARIANCE) * random_latents(rng)

@@ -1,0 +1,1 @@
+"""From a head and a view to a picture."""

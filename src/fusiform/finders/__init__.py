@@ -1,0 +1,1 @@
+"""Finders, which locate the faces in a photo."""

@@ -1,0 +1,1 @@
+"""Where faces are: alignments, boxes, landmarks, crops and image pyramids."""

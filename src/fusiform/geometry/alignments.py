@@ -1,0 +1,79 @@
+"""Where a face is: its centre, width and tilt, as one similarity transform.
+
+An alignment is two complex numbers, `(centre, axis)`. The point `p` of the canonical face, measured
+in face widths from the bridge of the nose, lies at `centre + axis * p` in the photo. So `abs(axis)`
+is the face's width and its angle is the tilt. Arrays of alignments have shape (n, 2).
+"""
+
+from functools import cache
+
+import numpy as np
+
+from fusiform.arrays import Floats, Ints, Points
+
+BOX_ASPECT = 1.3
+"""Height over width of a face's box, which runs from the hairline to the chin."""
+
+Box = tuple[float, float, float, float]
+"""x, y, width, height."""
+
+
+@cache
+def grid(rows: int, columns: int, pixels_per_face: float, centre: complex = 0j) -> Points:
+    """The canonical position of each pixel of a crop."""
+    y, x = np.ogrid[:rows, :columns]
+    pixels = x - (columns - 1) / 2 + 1j * (y - (rows - 1) / 2)
+    return (centre + pixels / pixels_per_face).astype(np.complex64)
+
+
+def mirrored(points: Points) -> Points:
+    return -points.conj()
+
+
+def moved(alignments: Points, moves: Floats) -> Points:
+    """Apply moves of (right, down, log growth, turn), given in each face's own coordinates."""
+    steps = np.array(moves, np.float64, order="C").view(np.complex128)
+    steps[..., 1] = np.expm1(steps[..., 1])
+    return alignments + alignments[..., 1:] * steps
+
+
+def moves_between(starts: Points, ends: Points) -> Floats:
+    """The inverse of `moved`: what takes each start to its end."""
+    shift = (ends[..., 0] - starts[..., 0]) / starts[..., 1]
+    spin = np.log(ends[..., 1] / starts[..., 1])
+    return np.stack([shift.real, shift.imag, spin.real, spin.imag], axis=-1)
+
+
+def to_boxes(alignments: Points) -> Floats:
+    widths = abs(alignments[..., 1])
+    corners = alignments[..., 0] - widths * (1 + 1j * BOX_ASPECT) / 2
+    return np.stack([corners.real, corners.imag, widths, widths * BOX_ASPECT], axis=-1)
+
+
+def from_box(box: Box) -> Points:
+    """The upright alignment with the box's centre and area."""
+    x, y, width, height = box
+    return np.array([complex(x + width / 2, y + height / 2), np.sqrt(width * height / BOX_ASPECT)])
+
+
+def overlaps(alignments: Points, alignment: Points) -> Floats:
+    """The share of the smaller box that each of `alignments` has in common with `alignment`."""
+    offsets, widths, width = (
+        alignments[:, 0] - alignment[0],
+        abs(alignments[:, 1]),
+        abs(alignment[1]),
+    )
+    reach, smaller = (widths + width) / 2, np.minimum(widths, width)
+    across = np.clip(reach - abs(offsets.real), 0, smaller)
+    down = np.clip(reach - abs(offsets.imag) / BOX_ASPECT, 0, smaller)
+    return across * down / smaller**2
+
+
+def separate(alignments: Points, strengths: Floats, most_overlap: float) -> Ints:
+    """Indices of the alignments that no stronger one covers, strongest first."""
+    waiting, kept = np.argsort(-strengths, kind="stable"), []
+    while len(waiting):
+        kept.append(waiting[0])
+        waiting = waiting[1:]
+        waiting = waiting[overlaps(alignments[waiting], alignments[kept[-1]]) <= most_overlap]
+    return np.array(kept, np.intp)

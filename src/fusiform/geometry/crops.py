@@ -1,0 +1,23 @@
+"""Upright colour crops of faces."""
+
+import cv2
+import numpy as np
+
+from fusiform.arrays import Bytes, Points
+from fusiform.geometry.pyramid import around
+
+
+def crop(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
+    """A square picture with the face at `alignment` moved to `target`. Black beyond the photo."""
+    shrink = int(abs(alignment[1] / target[1]) + 0.5)
+    if shrink > 1:
+        # Warping alone would skip pixels, and alias.
+        reach = (1 + 1j) * side / abs(target[1])
+        pixels, alignment = around(pixels, alignment, -reach, reach)
+        small = cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+        pixels, alignment = np.asarray(small, np.uint8), alignment / shrink
+    turn = target[1] / alignment[1]
+    # OpenCV counts from the first pixel's centre, and alignments from its corner.
+    shift = target[0] - turn * alignment[0] + (turn - 1) * (0.5 + 0.5j)
+    warp = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+    return np.asarray(cv2.warpAffine(pixels, warp, (side, side)), np.uint8)

@@ -1,0 +1,1 @@
+"""The consensus: which windows of a photo hold a face."""

@@ -1,0 +1,1 @@
+"""Learning every part of a hierarchy from photos that come with no boxes."""

@@ -1,0 +1,1 @@
+"""Reading and writing: photos, folders, XMP, downloads and model files."""

@@ -1,0 +1,57 @@
+"""Writing a result without ever leaving half of one."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from fusiform.errors import DataError
+from fusiform.io.photos import PathLike, is_photo
+
+
+@contextmanager
+def replacing(
+    path: PathLike, *, over_photo: bool = False, permissions_of: PathLike | None = None
+) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` once it is complete.
+
+    Only its owner can read it, unless it takes the group and `permissions_of` another file.
+    Enter it before long work, so that a path that cannot be written fails at once.
+    """
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise DataError(f"{os.fspath(path)} is a folder or a device; give the name of a file")
+    if not over_photo and is_photo(path):
+        raise DataError(f"{os.fspath(path)} is a photo, and will not be overwritten")
+    if _is_memory(path):
+        raise DataError(f"{os.fspath(path)} is a memory or a database, and will not be overwritten")
+    path = Path(path).resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            if permissions_of:
+                _share(draft, os.stat(permissions_of))
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _is_memory(path: PathLike) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+    return False
+
+
+def _share(path: str, model: os.stat_result) -> None:
+    mode = model.st_mode & 0o666 | 0o600
+    if os.stat(path).st_gid != model.st_gid:
+        try:
+            os.chown(path, -1, model.st_gid)
+        except OSError:
+            mode &= ~0o060  # Those rights were meant for another group.
+    os.chmod(path, mode)

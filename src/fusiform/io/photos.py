@@ -1,0 +1,230 @@
+"""Any photo in, one kind of array out: upright, 8-bit, and no larger than its faces need."""
+
+import io
+import os
+import stat
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from fusiform.errors import PhotoError
+from fusiform.io.orientation import swaps_axes, upright
+
+PathLike = str | os.PathLike[str]
+Source = PathLike | bytes | Image.Image | NDArray[Any]
+
+MAX_PIXELS = 250_000_000
+MIN_FACE_PIXELS = 48
+MIN_FACE_SHARE = 0.025
+SMALLEST_MIN_FACE = 20
+# Naming the formats keeps Pillow from handing a stray PostScript file to Ghostscript.
+FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "PPM", "BMP", "WEBP", "TIFF", "AVIF", "JPEG2000")
+
+# Threads take turns at large decodes, so that memory does not grow with the cores.
+_LARGE_PIXELS = 16_000_000
+_large_decode = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    name: str
+    width: int
+    height: int
+    """The size as displayed, before any reduction."""
+    pixels: NDArray[np.uint8]
+    """Grey (rows, columns) or RGB (rows, columns, 3)."""
+    reduction: float
+    """Displayed pixels to one of `pixels`."""
+    min_face: float
+    """The narrowest face to look for, in displayed pixels."""
+
+    @property
+    def grey(self) -> NDArray[np.uint8]:
+        return self.pixels if self.pixels.ndim == 2 else grey_of(self.pixels)
+
+
+def grey_of(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
+
+
+def name_of(source: Source) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "the photo"
+
+
+def located(source: Source) -> Source:
+    """The same photo to a process in another folder."""
+    return os.path.join(os.getcwd(), source) if isinstance(source, str | os.PathLike) else source
+
+
+def usual_min_face(width: int, height: int) -> float:
+    return max(MIN_FACE_PIXELS, MIN_FACE_SHARE * max(width, height))
+
+
+def read(source: Source, *, colour: bool = False, min_face: float | None = None) -> Photo:
+    """Decode a path, a file's bytes, a Pillow image or an array, or raise `PhotoError`.
+
+    `min_face` defaults to 48 pixels or 2.5% of the longer side, whichever is more. Large photos
+    are halved for as long as such a face keeps 48 pixels.
+    """
+    if min_face is not None and not min_face >= SMALLEST_MIN_FACE:
+        raise ValueError(f"min_face must be at least {SMALLEST_MIN_FACE} pixels, not {min_face}")
+    name = name_of(source)
+    with _opened(source, name) as image:
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        usual = usual_min_face(*image.size)
+        min_face = min_face or usual
+        reduction = 2 ** max(int(np.log2(min(min_face, usual) / MIN_FACE_PIXELS)), 0)
+        mode = "RGB" if colour else "L"
+        # Drafting would shrink the caller's own image.
+        pixels, (width, height) = _decode(image, mode, reduction, draft=image is not source)
+    return Photo(name, width, height, pixels, reduction, min_face)
+
+
+@dataclass(frozen=True)
+class Metadata:
+    orientation: int
+    xmp: bytes
+
+
+def metadata(path: PathLike) -> Metadata:
+    """Read without decoding the pixels, where the format allows."""
+    with _opened(path, name_of(path)) as image:
+        # The HEIC decoder turns the picture itself, and says how.
+        orientation = image.info.get("original_orientation") or _orientation(image)
+        return Metadata(orientation, bytes(image.info.get("xmp") or b""))
+
+
+def is_photo(path: PathLike) -> bool:
+    """Whether the file starts like a photo, whatever its name."""
+    try:
+        with _opened(path, name_of(path)):
+            return True
+    except PhotoError:
+        return False
+
+
+@cache
+def _prepare_pillow() -> None:
+    import pi_heif
+
+    pi_heif.register_heif_opener(thumbnails=False)
+    # Blocks this large go straight back to the system; smaller ones linger with each thread.
+    allocator = Image.core  # type: ignore[attr-defined]
+    allocator.set_block_size(max(allocator.get_block_size(), 64 * 2**20))
+    # glibc keeps freed memory only up to twice the largest block that it has unmapped. Left low,
+    # that has each photo fault its buffers in afresh, which can take as long as decoding it.
+    np.empty(30 * 2**20, np.uint8)
+    if Image.MAX_IMAGE_PIXELS is not None:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+@contextmanager
+def _opened(source: Source, name: str) -> Iterator[Image.Image]:
+    """Open a source, and turn whatever fails while it is open into a `PhotoError`."""
+    if not isinstance(source, str | os.PathLike | bytes | Image.Image | np.ndarray):
+        raise TypeError(f"a photo is a path, bytes, an image or an array, not {type(source)}")
+    _prepare_pillow()
+    try:
+        if isinstance(source, Image.Image):
+            yield source
+        elif isinstance(source, np.ndarray):
+            yield _from_array(source, name)
+        else:
+            if not isinstance(source, bytes) and not stat.S_ISREG(Path(source).stat().st_mode):
+                raise PhotoError(name, "not a file")
+            file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
+            with file, Image.open(file, formats=FORMATS) as image:
+                yield image
+    except PhotoError:
+        raise
+    except UnidentifiedImageError:
+        raise PhotoError(name, "not an image") from None
+    except Image.DecompressionBombError:
+        raise PhotoError(name, f"over the limit of {MAX_PIXELS // 10**6} megapixels") from None
+    except MemoryError:
+        raise PhotoError(name, "not enough memory to decode it; try fewer --jobs") from None
+    except Exception as error:  # Decoders report damage with every kind of exception.
+        reason = getattr(error, "strerror", None) or f"damaged image ({str(error).strip()})"
+        raise PhotoError(name, reason) from error
+
+
+def _from_array(array: NDArray[Any], name: str) -> Image.Image:
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    if array.ndim < 2 or array.shape[2:] not in [(), (3,), (4,)] or not array.size:
+        raise PhotoError(name, f"an array of shape {array.shape} is not grey, RGB or RGBA")
+    if array.shape[0] * array.shape[1] > MAX_PIXELS:
+        raise Image.DecompressionBombError
+    return Image.fromarray(_eight_bit(array, name))
+
+
+def _eight_bit(array: NDArray[Any], name: str) -> NDArray[np.uint8]:
+    """Rescale from the depth in use: 0 to 1 for floats, or the bits that the brightest needs."""
+    if array.dtype == np.uint8:
+        return array
+    if array.dtype.kind not in "buif" or not np.isfinite(array).all():
+        raise PhotoError(name, "its pixels are not all finite numbers")
+    brightest = float(array.max())
+    # Filters overshoot a little, so white is not quite the limit.
+    if array.dtype.kind in "bf" and brightest < 2:
+        white = 1
+    else:
+        white = 2 ** max(int(brightest).bit_length(), 8) - 1
+    scaled = np.multiply(array, 255 / white, dtype=np.float32)
+    return np.rint(scaled.clip(0, 255, out=scaled), out=scaled).astype(np.uint8)
+
+
+def _decode(
+    image: Image.Image, mode: str, reduction: int, *, draft: bool
+) -> tuple[NDArray[np.uint8], tuple[int, int]]:
+    """The upright, reduced pixels, and the displayed size."""
+    width, height = image.size
+    wanted = (max(width // reduction, 1), max(height // reduction, 1))
+    drafted = image.draft(mode, wanted) if draft and image.format in ("JPEG", "MPO") else None
+    turn: AbstractContextManager[object] = nullcontext()
+    if image.width * image.height > _LARGE_PIXELS:
+        turn = _large_decode
+    with turn:
+        image.load()
+        if drafted:
+            reduction //= round(width / drafted[1][2])
+        else:
+            # Loading a TIFF already turns it upright.
+            width, height = image.size
+        orientation = _orientation(image)
+        flat = _flattened(image, mode)
+        pixels = np.asarray(flat.reduce(reduction) if reduction > 1 else flat)
+        if draft:
+            image.close()
+    size = (height, width) if swaps_axes(orientation) else (width, height)
+    return upright(pixels, orientation), size
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Viewers show a photo with broken metadata as it is stored.
+        return 1
+
+
+def _flattened(image: Image.Image, mode: str) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        image = Image.fromarray(_eight_bit(np.asarray(image), "the photo"))
+    elif image.mode == "LAB":
+        image = image.convert("RGB")
+    elif image.has_transparency_data:
+        image = image if image.mode == "RGBA" else image.convert("RGBA")
+        paper = Image.new(mode, image.size, "white")
+        paper.paste(image.convert(mode), mask=image.getchannel("A"))
+        return paper
+    return image if image.mode == mode else image.convert(mode)

@@ -1,0 +1,1 @@
+"""Linear maps, subspaces and clustering priors, none of them particular to faces."""

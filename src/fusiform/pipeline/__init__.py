@@ -1,1 +1,0 @@
-"""Photos through finder, encoder and memory: the public verbs."""

@@ -1,0 +1,1 @@
+"""From signatures to probabilities, and the fitting of that map."""

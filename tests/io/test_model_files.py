@@ -1,0 +1,48 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from people import blank, centre, photo_of
+from safetensors.numpy import save
+
+import fusiform
+from fusiform.encoders.hierarchy import BUNDLED_MODEL
+from fusiform.errors import ModelError
+from fusiform.io import model_files
+
+STORED = BUNDLED_MODEL.read_bytes()
+
+
+def test_the_bundled_model_is_small_and_saves_back_unchanged():
+    assert len(STORED) <= 15_000_000
+    assert model_files.to_bytes(fusiform.load_encoder().model) == STORED
+
+
+def test_a_model_of_format_1_still_finds_and_recognises():
+    """The file was trained by version 0.2.0, which also gave the expected values."""
+    path = Path(__file__).with_name("format1.safetensors")
+    (face,) = fusiform.find_faces(photo_of(50), encoder=path)
+    assert centre(face) == pytest.approx((112.5, 118), abs=3)
+    cosines = [
+        fusiform.verify(photo_of(50), other, encoder=path).similarity
+        for other in (photo_of(50, 1), photo_of(51, 1))
+    ]
+    assert cosines == pytest.approx([0.997, -0.324], abs=0.1)
+    assert not fusiform.find_faces(blank(), encoder=path)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "not a fusiform model"),
+        (STORED[:100_000], "cut short"),
+        (save({"weights": np.zeros(3)}), "not a fusiform model"),
+        (STORED[:-1] + bytes([STORED[-1] ^ 1]), "checksum"),
+        (STORED.replace(b'version\\": 2', b'version\\": 9'), "format 9.*upgrade"),
+    ],
+    ids=["empty", "truncated", "foreign", "flipped", "newer"],
+)
+def test_unusable_files_are_refused_by_name(content, reason, tmp_path):
+    (tmp_path / "odd.model").write_bytes(content)
+    with pytest.raises(ModelError, match=f"odd.model.*{reason}"):
+        fusiform.load_encoder(tmp_path / "odd.model")
