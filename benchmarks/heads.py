@@ -18,15 +18,16 @@ from peer import YUNET
 
 import fusiform
 from fusiform.face3d.inference import sampler
-from fusiform.face3d.inference.belief import Belief
+from fusiform.face3d.inference.gaussian import Gaussian
 from fusiform.face3d.inference.likelihoods import FullRenders, Incremental
 from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.mesh import Mesh, distance_after_alignment
 from fusiform.face3d.models import ict
-from fusiform.face3d.models.morphable import five_points, random_latents, sighting_of
-from fusiform.face3d.render import raster, scenery
-from fusiform.face3d.render.portraits import Studio
+from fusiform.face3d.models.morphable import five_points, random_latents, within_person_draw
+from fusiform.face3d.render import raster
+from fusiform.face3d.render.ranges import NEAR_FRONTAL, Ranges
 from fusiform.face3d.render.renderer import plain, projected, render, to_bytes
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.face3d.render.view import Camera, Pose, View
 from fusiform.geometry.alignments import from_box
 from fusiform.parallel import on_cores, ordered_map
@@ -71,12 +72,12 @@ def renderer():
 def sweep():
     for name in MODELS:
         model, rng = fusiform.load_face_model(name), np.random.default_rng(SEED)
-        person, view = random_latents(rng), scenery.Ranges(picture_mm=260).draw(128, rng)
-        picture = render(model.mesh(sighting_of(person, rng)), view, plain(128))
+        person, view = random_latents(rng), Ranges(picture_mm=260).draw(128, rng)
+        picture = render(model.mesh(within_person_draw(person, rng)), view, plain(128))
         observation = Observation.with_noise(picture, plain(128), view, 0.01)
         chains = [kind(model, observation, person) for kind in (Incremental, FullRenders)]
         runs = [
-            sampler.sweeps(chain, Belief.anyone(), np.random.default_rng(1)) for chain in chains
+            sampler.sweeps(chain, Gaussian.standard(), np.random.default_rng(1)) for chain in chains
         ]
         with on_cores(1):
             quick, full = 1000 * side_by_side([run.__next__ for run in runs], 40)
@@ -113,10 +114,10 @@ def latency():
 
 
 def finding():
-    studio = Studio(fusiform.load_face_model(), SEED, ranges=scenery.NEAR_FRONTAL)
+    synthetic = SyntheticPeople(fusiform.load_face_model(), SEED, ranges=NEAR_FRONTAL)
 
     def found(person):
-        portrait, hits = studio.portrait(person, 0), []
+        portrait, hits = synthetic.portrait(person, 0), []
         for finder in ("consensus", "yunet"):
             alignments = [
                 from_box(face.box) for face in fusiform.find_faces(portrait.pixels, finder=finder)
@@ -140,20 +141,20 @@ def renders():
     model = fusiform.load_face_model("ict")
 
     def judge(job):
-        studio, person = job
-        truth = studio.head(person).vertices
+        synthetic, person = job
+        truth = synthetic.head(person).vertices
         mean = distance_after_alignment(model.mean.vertices, truth)
         try:
-            fit = fusiform.fit(studio.portrait(person, 0).pixels, face_model=model)
+            fit = fusiform.fit(synthetic.portrait(person, 0).pixels, face_model=model)
         except fusiform.NoFaceError:
             return mean, mean, np.nan, np.nan
-        held = abs(fit.latents - studio.latents(person)) < 1.645 * fit.spread
+        held = abs(fit.latents - synthetic.latents(person)) < 1.645 * fit.spread
         error = distance_after_alignment(fit.mesh.vertices, truth)
         return mean, error, held.mean(), held[fit.spread < 0.5].mean()
 
     for noise in (0, 0.02, 0.05):
-        studio = Studio(model, SEED, noise=noise)
-        rows = np.array(list(ordered_map(judge, ((studio, person) for person in range(50)))))
+        synthetic = SyntheticPeople(model, SEED, noise=noise)
+        rows = np.array(list(ordered_map(judge, ((synthetic, person) for person in range(50)))))
         mean, error, held, informed = np.nanmean(rows, axis=0)
         print(
             f"noise {noise}: {error:.2f} mm against {mean:.2f} ({error / mean:.0%}), "
@@ -218,8 +219,8 @@ def photos():
             report(f"{name}, {label}, turned", own[turned])
 
     # What the measure gives a perfect fit.
-    studio, rows = Studio(model, SEED, 250, scenery.Ranges(picture_mm=350)), []
-    for portrait in (studio.portrait(person, 0) for person in range(200)):
+    synthetic, rows = SyntheticPeople(model, SEED, 250, Ranges(picture_mm=350)), []
+    for portrait in (synthetic.portrait(person, 0) for person in range(200)):
         for face in fusiform.find_faces(portrait.pixels)[:1]:
             check = yunet_points(detector, portrait.pixels, portrait.alignment[0])
             rows.append([five_points(portrait.landmarks), frontal_points(model, face.box), check])

@@ -9,20 +9,20 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import fusiform
-from fusiform.experiments.demo.story import PARTY_VIEWS
-from fusiform.experiments.rendered import rendered_hierarchy
-from fusiform.face3d.render.portraits import Studio
+from fusiform.experiments.demo.rendered_people import VIEWS
+from fusiform.experiments.rendered_hierarchy import rendered_hierarchy
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.review.server import Server
 
 HERE = Path(__file__).parent
-studio = Studio(fusiform.load_face_model(), seed=3, ranges=PARTY_VIEWS)
+synthetic = SyntheticPeople(fusiform.load_face_model(), seed=3, ranges=VIEWS)
 
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     path = Path(scratch, "memory.db")
     with fusiform.Memory(path, encoder=rendered_hierarchy()) as memory:
-        memory.enroll("Ada", [studio.portrait(0, shot).pixels for shot in range(3)])
+        memory.enroll("Ada", [synthetic.portrait(0, shot).pixels for shot in range(3)])
         memory.scan(
-            studio.portrait(person, 3 + shot).pixels for person in range(14) for shot in range(6)
+            synthetic.portrait(person, 3 + shot).pixels for person in range(14) for shot in range(6)
         )
         memory.sleep()
     server = Server(path)
@@ -35,7 +35,7 @@ with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     page.screenshot(path=HERE / "review.png")
     Image.open(HERE / "review.png").quantize(256).save(HERE / "review.png", optimize=True)
 
-fit = fusiform.fit(studio.portrait(5, 1).pixels)
+fit = fusiform.fit(synthetic.portrait(5, 1).pixels)
 top, bottom = fit.draw(), fit.draw_spread()
 sheet = Image.new("RGB", (top.width, top.height + bottom.height))
 sheet.paste(top)

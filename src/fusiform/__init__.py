@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from fusiform.experiments.evaluation.protocol import evaluate as evaluate
     from fusiform.experiments.reproduction.run import reproduce as reproduce
     from fusiform.face3d.loading import load_face_model as load_face_model
-    from fusiform.face3d.render.scenery import Ranges as Ranges
+    from fusiform.face3d.render.ranges import Ranges as Ranges
     from fusiform.hierarchy.settings import Settings as Settings
 
 # Names load on first use, so that `--help` does not wait for Numba or scikit-learn.
@@ -32,7 +32,7 @@ _MODULES = {
     "Memory": "api.memory",
     "NoFaceError": "errors",
     "PhotoError": "errors",
-    "Ranges": "face3d.render.scenery",
+    "Ranges": "face3d.render.ranges",
     "Settings": "hierarchy.settings",
     "calibrate": "api.calibrate",
     "encode": "api.encode",

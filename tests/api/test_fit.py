@@ -8,63 +8,63 @@ from people import photo_of
 from PIL import ExifTags, Image
 
 import fusiform
-from fusiform.face3d.inference import vgg
 from fusiform.face3d.mesh import distance_after_alignment
-from fusiform.face3d.render import scenery
-from fusiform.face3d.render.portraits import Studio
+from fusiform.face3d.render.occlusions import draw_occlusions
+from fusiform.face3d.render.ranges import NEAR_FRONTAL
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.face3d.render.view import Camera, Light, Pose, View
 
 
 @pytest.fixture(scope="module")
-def studio(builtin):
-    return Studio(builtin, seed=5, ranges=scenery.NEAR_FRONTAL, noise=0.02)
+def synthetic(builtin):
+    return SyntheticPeople(builtin, seed=5, ranges=NEAR_FRONTAL, noise=0.02)
 
 
-def error_of(fit, studio, person):
-    return distance_after_alignment(fit.mesh.vertices, studio.head(person).vertices)
+def error_of(fit, synthetic, person):
+    return distance_after_alignment(fit.mesh.vertices, synthetic.head(person).vertices)
 
 
 def landmark_error(fit, portrait, scale=1):
     return abs(fit.landmarks @ [1, 1j] / scale - portrait.landmarks)[17:].mean()
 
 
-def test_fits_recover_shape_and_view_with_an_honest_spread(studio):
+def test_fits_recover_shape_and_view_with_an_honest_spread(synthetic):
     errors, means, held = [], [], []
     for person in range(8):
-        portrait = studio.portrait(person, 0)
+        portrait = synthetic.portrait(person, 0)
         fit = fusiform.fit(portrait.pixels)
         assert fit.view.pose.yaw == pytest.approx(portrait.view.pose.yaw, abs=3)
         assert fit.view.light.azimuth == pytest.approx(portrait.view.light.azimuth, abs=10)
         assert landmark_error(fit, portrait) < 1.5
-        errors.append(error_of(fit, studio, person))
+        errors.append(error_of(fit, synthetic, person))
         means.append(
-            distance_after_alignment(studio.model.mean.vertices, studio.head(person).vertices)
+            distance_after_alignment(synthetic.model.mean.vertices, synthetic.head(person).vertices)
         )
         held.append(
-            (abs(fit.latents - studio.latents(person)) < 1.645 * fit.spread)[fit.spread < 0.7]
+            (abs(fit.latents - synthetic.latents(person)) < 1.645 * fit.spread)[fit.spread < 0.7]
         )
     assert sum(errors) < 0.7 * sum(means)
     assert 0.75 < np.concatenate(held).mean() < 0.97
 
 
-def test_hair_and_glasses_do_not_pull_it_off(studio):
+def test_hair_and_glasses_do_not_pull_it_off(synthetic):
     for person in range(8):
-        portrait = studio.portrait(person, 0)
+        portrait = synthetic.portrait(person, 0)
         picture = portrait.pixels / np.float32(255)
-        scenery.disguise(picture, portrait.landmarks, np.random.default_rng(person))
+        draw_occlusions(picture, portrait.landmarks, np.random.default_rng(person))
         assert landmark_error(fusiform.fit(picture.clip(0, 1)), portrait) < 4
 
 
-def test_landmarks_are_in_pixels_of_a_large_photo_as_displayed(studio, tmp_path):
-    portrait, exif = studio.portrait(0, 0), Image.Exif()
+def test_landmarks_are_in_pixels_of_a_large_photo_as_displayed(synthetic, tmp_path):
+    portrait, exif = synthetic.portrait(0, 0), Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     large = Image.fromarray(portrait.pixels).resize((4096, 4096), Image.Resampling.BICUBIC)
     large.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "a.jpg", exif=exif, quality=90)
     assert landmark_error(fusiform.fit(tmp_path / "a.jpg"), portrait, 16) < 1.5
 
 
-def test_a_cut_off_face_is_fitted_and_less_is_known(studio):
-    portrait = studio.portrait(1, 0, View(Camera(128, 128, 0.9), Pose(), Light()))
+def test_a_cut_off_face_is_fitted_and_less_is_known(synthetic):
+    portrait = synthetic.portrait(1, 0, View(Camera(128, 128, 0.9), Pose(), Light()))
     whole, cut = fusiform.fit(portrait.pixels), fusiform.fit(portrait.pixels[:195, :185])
     assert landmark_error(cut, portrait) < 2
     assert cut.spread.mean() > whole.spread.mean()
@@ -77,8 +77,8 @@ def test_skin_follows_the_photo():
     assert dark.mesh.colours[nose].mean() < 0.7 * pale.mesh.colours[nose].mean()
 
 
-def test_the_papers_method_climbs_by_sampling_alone(studio):
-    fit = fusiform.fit(studio.portrait(0, 0).pixels, method="paper", sweeps=20)
+def test_the_papers_method_climbs_by_sampling_alone(synthetic):
+    fit = fusiform.fit(synthetic.portrait(0, 0).pixels, method="paper", sweeps=20)
     trace = fit.explanation.sweeps
     assert not fit.explanation.steps and len(fit.samples) == 20
     assert trace[-1] > 0.8 * trace[0]
@@ -89,8 +89,8 @@ def heads_in(path):
         return file.execute("SELECT count(*) FROM heads").fetchone()[0]
 
 
-def test_a_head_improves_with_each_photo_and_leaves_with_its_person(studio, tmp_path):
-    photos = [studio.portrait(2, shot).pixels for shot in range(4)]
+def test_a_head_improves_with_each_photo_and_leaves_with_its_person(synthetic, tmp_path):
+    photos = [synthetic.portrait(2, shot).pixels for shot in range(4)]
     with fusiform.Memory(tmp_path / "m.db") as memory:
         memory.enroll("Ada", photos)
         fits = [fusiform.fit(photo, memory=memory) for photo in photos]
@@ -100,7 +100,7 @@ def test_a_head_improves_with_each_photo_and_leaves_with_its_person(studio, tmp_
             ("Ada", 3),
             ("Ada", 4),
         ]
-        assert error_of(fits[-1], studio, 2) < 0.8 * error_of(fits[0], studio, 2)
+        assert error_of(fits[-1], synthetic, 2) < 0.8 * error_of(fits[0], synthetic, 2)
         assert np.all(np.diff([fit.spread.mean() for fit in fits]) < 0)
         assert fusiform.fit(photos[0], memory=memory).photos == 4, "a photo counts once"
         memory.reject(fits[1].face.id)
@@ -110,9 +110,11 @@ def test_a_head_improves_with_each_photo_and_leaves_with_its_person(studio, tmp_
     assert heads_in(tmp_path / "m.db") == 1
 
 
-def test_a_stranger_starts_from_their_earlier_head_and_not_from_anothers(studio, tmp_path):
+def test_a_stranger_starts_from_their_earlier_head_and_not_from_anothers(synthetic, tmp_path):
     def photo(person, yaw):
-        return studio.portrait(person, yaw, View(Camera(128, 128, 0.85), Pose(yaw), Light())).pixels
+        return synthetic.portrait(
+            person, yaw, View(Camera(128, 128, 0.85), Pose(yaw), Light())
+        ).pixels
 
     with fusiform.Memory(tmp_path / "m.db") as memory:
         first, other, again = (
@@ -138,37 +140,8 @@ def test_render_then_fit_from_the_command_line(run, tmp_path):
     assert "there is no face 3" in run("fit", records[0]["photo"], "--out", "f", "--face", 3).err
 
 
-def test_render_replaces_its_own_pictures_and_no_others(run, tmp_path):
-    run("render", "--out", "r", "--people", 3, "--size", 64)
-    Image.fromarray(photo_of(0)).save(tmp_path / "r" / "person-002" / "009.png")
-    run("render", "--out", "r", "--people", 1, "--views", 1, "--size", 64)
-    left = sorted(str(path.relative_to(tmp_path / "r")) for path in tmp_path.rglob("*.png"))
-    assert left == ["person-001/001.png", "person-002/009.png"]
-    assert "will not be overwritten" in run("render", "--out", "r", "--views", 9, "--size", 64).err
-
-
 def test_fit_names_what_is_wrong_and_writes_nothing(run, tmp_path):
     Image.new("RGB", (200, 200), "grey").save(tmp_path / "blank.png")
     assert run("fit", "blank.png", "--out", "f").err == "No face in blank.png\n"
     assert "no face model 'bfm'" in run("fit", "blank.png", "--out", "f", "--face-model", "bfm").err
     assert not (tmp_path / "f").exists()
-
-
-def test_vgg_layers_are_wired_as_published():
-    """Each layer passes red through, so the top is red's maximum over 32 x 32 blocks."""
-    passing = np.zeros((3, 3, 3, 3), np.float32)
-    passing[0, 0, 1, 1] = 1
-    weights = {
-        "pre_logits.fc1.weight": np.eye(2, 147, dtype=np.float32),
-        "pre_logits.fc1.bias": np.float32([0, -99]),
-    }
-    for layer in (0, 2, 5, 7, 10, 12, 14, 17, 19, 21, 24, 26, 28):
-        weights |= {
-            f"features.{layer}.weight": passing,
-            f"features.{layer}.bias": np.zeros(3, np.float32),
-        }
-    picture = np.zeros((224, 224, 3), np.uint8)
-    picture[5, [7, 40], 0] = 255, 200
-    features = vgg.Vgg16(weights)(picture)
-    assert np.flatnonzero(features).tolist() == [0, 1, 147]
-    assert features[1] / features[0] == pytest.approx((200 / 255 - 0.485) / (1 - 0.485), rel=1e-3)

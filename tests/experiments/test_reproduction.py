@@ -11,9 +11,9 @@ import fusiform
 from fusiform.errors import DataError
 from fusiform.experiments.allen import stimuli
 from fusiform.experiments.allen.clustering import _right
-from fusiform.experiments.liao.matching import accuracies
 from fusiform.experiments.reproduction import EXPERIMENTS, lfw
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
+from fusiform.experiments.reproduction.matching import accuracies
 from fusiform.experiments.reproduction.sizes import QUICK
 
 TINY = replace(
@@ -28,7 +28,7 @@ TINY = replace(
     timed_faces=10,
     timed_photos=1,
     clutter_people=10,
-    teachers=24,
+    hierarchy_people=24,
     dimensions=64,
     young=6,
     old=6,
@@ -100,7 +100,7 @@ def test_transfer_takes_any_second_data_set(results, invented_lfw, people_folder
 
 
 def test_no_tested_person_is_trained_on(invented_lfw):
-    split = lfw.split(Lab(TINY))
+    split = lfw.split(Context(TINY))
     tested = {photo.split("/")[-2] for photo in split.pairs.photos}
     taught = {photo.split("/")[-2] for photo in [*split.people.photos, *split.template_photos(999)]}
     assert tested and taught and not tested & taught

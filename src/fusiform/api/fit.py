@@ -11,9 +11,9 @@ from fusiform.api.memory import Memory
 from fusiform.arrays import Points
 from fusiform.encoders.loading import EncoderLike
 from fusiform.errors import NoFaceError, PhotoError
-from fusiform.face3d.inference.belief import Belief, pooled_belief
-from fusiform.face3d.inference.explanation import Recollection, explain
-from fusiform.face3d.inference.initialisation import KnownHead
+from fusiform.face3d.inference.gaussian import Gaussian, person_posterior
+from fusiform.face3d.inference.initialisation import EarlierFits, KnownHead
+from fusiform.face3d.inference.methods import explain_by_optimising, explain_by_sampling
 from fusiform.face3d.loading import FaceModelLike, load_face_model, load_recogniser
 from fusiform.io.photos import PathLike, Photo, Source, read
 from fusiform.memory import heads
@@ -23,7 +23,8 @@ from fusiform.perception import Perception
 from fusiform.results import Face
 
 Method = Literal["fast", "paper"]
-SWEEPS = {"fast": 5, "paper": 100}
+METHODS = {"fast": (explain_by_optimising, 5), "paper": (explain_by_sampling, 100)}
+"""Each method's function, and its usual number of sweeps."""
 
 
 def fit(
@@ -40,15 +41,52 @@ def fit(
     min_face: float | None = None,
     seed: int = 0,
 ) -> Fit:
-    """Explain a photo's main face, or its `face`-th after that, as a 3D head.
+    """Explain a face in a photo as a 3D head.
 
-    "fast" optimises and then samples; "paper" leaves shape and colour to the sampler alone. With a
-    `memory`, the photo is scanned into it with its own finder, the fit builds on the person's
-    earlier fits, and later ones build on this.
+    Parameters
+    ----------
+    photo
+        A path, a file's bytes, a Pillow image or an RGB array.
+    face
+        Which face to fit; 0 is the main one.
+    face_model
+        As for `load_face_model`.
+    memory
+        A `Memory` or its path. The photo is scanned into it with its own encoder and finder, the
+        fit builds on the person's earlier fits, and later ones build on this.
+    method
+        "fast" optimises and then samples. "paper" leaves shape and colour to the sampler alone.
+    sweeps
+        Of the sampler: by default 5, or 100 for the paper's method.
+    features
+        What the bottom-up guess reads: "hierarchy", or "vgg16", which is a 550 MB download.
+    encoder, finder
+        As for `find_faces`. They are not used with a `memory`.
+    min_face
+        The narrowest face to find, in pixels.
+    seed
+        Of the sampler.
+
+    Returns
+    -------
+    Fit
+        The head, its view and their uncertainty.
+
+    Raises
+    ------
+    NoFaceError
+        If the photo has no face.
+    PhotoError
+        If it cannot be read, or has no face with this number.
+    ModelError
+        If the face model or the encoder cannot be loaded.
+    ValueError
+        If `method` or `features` is unknown, or `face` or `sweeps` is negative.
     """
-    if method not in SWEEPS:
-        raise ValueError(f"method must be one of {tuple(SWEEPS)}, not {method!r}")
-    sweeps = SWEEPS[method] if sweeps is None else sweeps
+    if method not in METHODS:
+        raise ValueError(f"method must be one of {tuple(METHODS)}, not {method!r}")
+    explain, usual_sweeps = METHODS[method]
+    sweeps = usual_sweeps if sweeps is None else sweeps
     if min(face, sweeps) < 0:
         raise ValueError("face and sweeps must not be negative")
     model, pixels = load_face_model(face_model), read(photo, colour=True, min_face=min_face)
@@ -60,16 +98,19 @@ def fit(
     recogniser = load_recogniser(model, features)
     with on_cores():
         explanation = explain(
-            *(model, recogniser, pixels.pixels, subject.alignment, subject.recollection),
-            optimise=method == "fast",
+            model,
+            recogniser,
+            pixels.pixels,
+            subject.alignment,
+            subject.earlier,
             sweeps=sweeps,
             rng=np.random.default_rng(seed),
         )
     if memory:
-        evidence = explanation.evidence.loosened().to_bytes()
+        evidence = explanation.evidence.widened().to_bytes()
         with _opened(memory) as opened, opened.transaction(write=True) as state:
             heads.save(state.store, subject.id, model.fingerprint, evidence)
-    own = subject.recollection.own
+    own = subject.earlier.own
     return Fit(
         subject.face, 1 + (own.size if own else 0), model, explanation, pixels, subject.alignment
     )
@@ -79,7 +120,7 @@ def fit(
 class _Subject:
     face: Face
     alignment: Points
-    recollection: Recollection
+    earlier: EarlierFits
     id: int = 0
 
 
@@ -90,7 +131,7 @@ def _opened(memory: Memory | PathLike) -> AbstractContextManager[Memory]:
 def _found(perception: Perception, photo: Photo, index: int) -> _Subject:
     look = perception.look(photo, main_face=index == 0)
     _require_face(photo, index, len(look.alignments))
-    return _Subject(look.faces()[index], look.alignments[index], Recollection())
+    return _Subject(look.faces()[index], look.alignments[index], EarlierFits())
 
 
 def _remembered(memory: Memory, source: Source, photo: Photo, index: int, model: str) -> _Subject:
@@ -105,16 +146,16 @@ def _remembered(memory: Memory, source: Source, photo: Photo, index: int, model:
         own = heads.of_same(store, number, model)
         strangers = {} if face.familiar else heads.of_strangers(store, number, model)
     _require_face(photo, 0, len(place))
-    recollection = Recollection(
+    earlier = EarlierFits(
         own=_known_head(face.person or "", own) if own else None,
         is_familiar=face.familiar,
         strangers=[_known_head(*group) for group in strangers.items()],
     )
-    return _Subject(face, to_alignments(place)[0] / photo.reduction, recollection, number)
+    return _Subject(face, to_alignments(place)[0] / photo.reduction, earlier, number)
 
 
 def _known_head(label: str, evidence: list[bytes]) -> KnownHead:
-    return KnownHead(label, pooled_belief(map(Belief.from_bytes, evidence)), len(evidence))
+    return KnownHead(label, person_posterior(map(Gaussian.from_bytes, evidence)), len(evidence))
 
 
 def _require_face(photo: Photo, index: int, count: int) -> None:

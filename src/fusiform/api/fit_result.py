@@ -31,6 +31,8 @@ _PICTURES = ("overlay.png", "views.png", "spread.png", "trace.png")
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """A face explained as a 3D head, as `fit` returns it."""
+
     face: Face
     """A `RecognisedFace` if a memory was used."""
     photos: int
@@ -52,6 +54,7 @@ class Fit:
 
     @cached_property
     def mesh(self) -> Mesh:
+        """The fitted head, unposed and unlit."""
         return self.model.mesh(self.latents)
 
     @property
@@ -90,23 +93,28 @@ class Fit:
         return np.sqrt(np.einsum("dvk,dvk->v", errors, errors) / DRAWS)
 
     def draw(self) -> Image.Image:
+        """Return a picture of the face, the head over it, its landmarks and the trusted pixels."""
         found = self.explanation
         marks = projected(self.mesh.vertices[self.model.landmarks], found.view)
-        trust = found.observation.weights
+        weights = found.observation.weights
         return pictures.overlay(
-            self._photo.pixels, self._alignment, self.mesh, found.view, marks, trust
+            self._photo.pixels, self._alignment, self.mesh, found.view, marks, weights
         )
 
     def draw_views(self) -> Image.Image:
+        """Return a picture of the head in new poses and lights."""
         return pictures.views(self.mesh)
 
     def draw_spread(self) -> Image.Image:
+        """Return a picture of where the shape is uncertain, with two of the `draws`."""
         return pictures.spread(self.mesh, self.vertex_spread, self.draws[:2])
 
     def draw_trace(self) -> Image.Image:
+        """Return a chart of the log-likelihood through the optimiser and the sampler."""
         return pictures.trace(self.explanation.steps, self.explanation.sweeps)
 
     def summary(self) -> dict[str, Any]:
+        """Return what `fusiform fit --json` prints: who, where, the view and the landmarks."""
         return {
             "photo": self._photo.name,
             "box": self.face.box,
@@ -120,7 +128,18 @@ class Fit:
         }
 
     def save(self, folder: PathLike) -> None:
-        """Write mesh.ply, overlay.png, views.png, spread.png, trace.png and fit.json."""
+        """Write mesh.ply, overlay.png, views.png, spread.png, trace.png and fit.json.
+
+        Parameters
+        ----------
+        folder
+            It is made if it is missing. An earlier fit in it is replaced.
+
+        Raises
+        ------
+        DataError
+            If a picture would overwrite a photo, or a file cannot be written.
+        """
         folder = Path(folder)
         is_earlier_fit = (folder / "fit.json").is_file()
         for name in _PICTURES:

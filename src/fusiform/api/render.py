@@ -12,8 +12,8 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from fusiform.face3d.loading import FaceModelLike, load_face_model
-from fusiform.face3d.render.portraits import Studio
-from fusiform.face3d.render.scenery import Ranges
+from fusiform.face3d.render.ranges import Ranges
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.io.files import replacing
 from fusiform.io.photos import PathLike
 from fusiform.parallel import ordered_map
@@ -37,23 +37,64 @@ def render(
     seed: int = 0,
     jobs: int | None = None,
 ) -> list[dict[str, Any]]:
-    """Write a subfolder per person, with their pictures, `mesh.ply` and `truth.json`.
+    """Write a subfolder per invented person, with their pictures, `mesh.ply` and `truth.json`.
 
-    Returns each picture's path, person, box, pose, camera, light and landmarks.
+    Parameters
+    ----------
+    out
+        The folder. Earlier renders in it are removed, and nothing else.
+    people
+        How many people to invent.
+    views
+        How many pictures to make of each.
+    size
+        Each picture's side, from 32 to 2048 pixels.
+    face_model
+        As for `load_face_model`.
+    ranges
+        Of pose, camera and light; by default `Ranges()`.
+    clutter
+        Whether the background is random shapes, or plain grey.
+    noise
+        The deviation of each pixel's noise, from 0 to 1.
+    seed
+        It decides the people and their views.
+    jobs
+        Threads; all cores by default.
+
+    Returns
+    -------
+    list of dict
+        Each picture's `photo` (its path), `person`, `box`, `pose`, `camera`, `light` and
+        `landmarks`.
+
+    Raises
+    ------
+    ValueError
+        If a count, the size or the noise is out of range.
+    ModelError
+        If the face model cannot be loaded.
+    DataError
+        If a picture would overwrite a photo, or a file cannot be written.
     """
     if min(people, views) < 1 or size not in SIZES or not 0 <= noise <= 1:
         raise ValueError(
             "give 1 or more people and views, a size of 32 to 2048 and noise of 0 to 1"
         )
-    studio = Studio(load_face_model(face_model), seed, size, ranges or Ranges(), clutter, noise)
+    synthetic = SyntheticPeople(
+        load_face_model(face_model), seed, size, ranges or Ranges(), clutter, noise
+    )
     out = Path(out)
     _clear(out)
     credit = PngInfo()
     credit.add_text("Software", _SOFTWARE)
 
-    def shoot(job: tuple[int, int]) -> dict[str, Any]:
+    def write_picture(job: tuple[int, int]) -> dict[str, Any]:
         person, shot = job
-        portrait, path = studio.portrait(person, shot), _folder(out, person) / f"{shot + 1:03}.png"
+        portrait, path = (
+            synthetic.portrait(person, shot),
+            _folder(out, person) / f"{shot + 1:03}.png",
+        )
         with replacing(path) as file:
             Image.fromarray(portrait.pixels).save(file, "PNG", compress_level=1, pnginfo=credit)
         marks = np.column_stack([portrait.landmarks.real, portrait.landmarks.imag])
@@ -65,22 +106,22 @@ def render(
             "landmarks": marks.round(2).tolist(),
         }
 
-    def describe(person: int, pictures: list[dict[str, Any]]) -> None:
+    def write_truth(person: int, pictures: list[dict[str, Any]]) -> None:
         truth = {
-            "face_model": studio.model.fingerprint,
-            "latents": studio.latents(person).round(5).tolist(),
+            "face_model": synthetic.model.fingerprint,
+            "latents": synthetic.latents(person).round(5).tolist(),
             "pictures": [own | {"photo": Path(own["photo"]).name} for own in pictures],
         }
         with replacing(_folder(out, person) / _TRUTH) as file:
             file.write(json.dumps(truth).encode())
 
     records: list[dict[str, Any]] = []
-    for record in ordered_map(shoot, product(range(people), range(views)), jobs):
+    for record in ordered_map(write_picture, product(range(people), range(views)), jobs):
         records.append(record)
         if len(records) % views == 0:
             person = len(records) // views - 1
-            describe(person, records[-views:])
-            studio.head(person).save(_folder(out, person) / "mesh.ply")
+            write_truth(person, records[-views:])
+            synthetic.head(person).save(_folder(out, person) / "mesh.ply")
     return records
 
 

@@ -19,15 +19,15 @@ def demo(
     json: options.Json = False,
 ) -> None:
     """Tell the whole story on rendered people, and write a report to look at."""
-    from fusiform.experiments.demo.story import run_demo
-    from fusiform.experiments.demo.tour import run_tour
+    from fusiform.experiments.demo.own_photos import demo_on_own_photos
+    from fusiform.experiments.demo.rendered_people import demo_on_rendered_people
 
     note("A first run also compiles and trains, and takes a minute or two.")
     with Output(json) as output, stages_shown():
         if photos:
-            report, errors = run_tour(out, listed([photos]), seed)
+            report, errors = demo_on_own_photos(out, listed([photos]), seed)
             for error in errors:
                 output.fail(error)
         else:
-            report = run_demo(out, seed)
+            report = demo_on_rendered_people(out, seed)
         output.say({"report": str(report)}, f"Open {report}")

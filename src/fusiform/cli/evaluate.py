@@ -3,17 +3,14 @@
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output, stages_shown
-
-if TYPE_CHECKING:
-    pass
-from fusiform.cli.train import Architecture, Backgrounds, People, Preset, _percent
+from fusiform.cli.train import Architecture, Backgrounds, People, Preset
 
 
 class Variant(StrEnum):
@@ -72,3 +69,7 @@ def evaluate(
             "Right then",
         )
         output.table(map(asdict, result.scores), rows, *headings)
+
+
+def _percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.2%}"

@@ -69,7 +69,3 @@ def _report(output: Output, result: "Training", done: str) -> None:
         {"model": result.model, "people": result.people, "photos": result.photos},
         f"{done} on {people}. Use it with --encoder {result.model}",
     )
-
-
-def _percent(rate: float | None) -> str:
-    return "-" if rate is None else f"{rate:.2%}"

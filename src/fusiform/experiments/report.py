@@ -25,6 +25,7 @@ class Html(str):
 
 
 def tag(name: str, *children: str, style: str = "") -> Html:
+    """Return the element `name` around its `children`, with `style` as its class."""
     inner = "".join(child if isinstance(child, Html) else escape(child) for child in children)
     return Html(
         f'<{name} class="{style}">{inner}</{name}>' if style else f"<{name}>{inner}</{name}>"
@@ -39,6 +40,10 @@ def figure(
     is_wrong: bool = False,
     kind: str = "jpeg",
 ) -> Html:
+    """Return `picture` embedded as a `kind` of image, at most `height` pixels tall.
+
+    Its `caption` is red if it `is_wrong`.
+    """
     small, file = picture.convert("RGB"), io.BytesIO()
     small.thumbnail((1056, height))
     small.save(file, kind, quality=88)
@@ -48,19 +53,23 @@ def figure(
 
 
 def row(figures: Iterable[Html]) -> Html:
+    """Return `figures` side by side, wrapping as needed."""
     return tag("div", *figures, style="row")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Html:
+    """Return a table of text, with `headings` over its `rows`."""
     body = (tag("tr", *(tag("td", cell) for cell in cells)) for cells in rows)
     return tag("table", tag("tr", *(tag("th", heading) for heading in headings)), *body)
 
 
 def section(title: str, text: str, *contents: Html) -> Html:
+    """Return a `title`, a paragraph of `text`, and the `contents`."""
     return tag("section", tag("h2", title), tag("p", text), *contents)
 
 
 def write_page(path: Path, title: str, introduction: str, sections: Iterable[Html]) -> Path:
+    """Write a whole page to `path`, and return that. Raises DataError if it cannot."""
     head = f'<meta charset="utf-8">{tag("title", title)}<style>{_STYLE}</style>'
     body = tag("body", tag("h1", title), tag("p", introduction), *sections)
     with replacing(path) as file:

@@ -26,7 +26,26 @@ _Built = TypeVar("_Built")
 
 
 def load_face_model(face_model: FaceModelLike = "builtin") -> FaceModel:
-    """The "builtin" head, "ict", or the path of an ICT-FaceKit folder or a Basel file."""
+    """Load a morphable model, building it on first use.
+
+    Parameters
+    ----------
+    face_model
+        "builtin", "ict", or the path of an ICT-FaceKit folder or a Basel file. A loaded model is
+        returned as it is.
+
+    Returns
+    -------
+    FaceModel
+        The same object for as long as it stays among the latest few loaded.
+
+    Raises
+    ------
+    ModelError
+        If there is no such model, or its files are not what they should be.
+    DataError
+        If "ict" must be downloaded, and cannot be.
+    """
     if isinstance(face_model, FaceModel):
         return face_model
     if face_model in ("builtin", "ict"):
@@ -45,6 +64,10 @@ def load_face_model(face_model: FaceModelLike = "builtin") -> FaceModel:
 
 @lru_cache(maxsize=4)
 def load_recogniser(model: FaceModel, features: str = "hierarchy") -> Recogniser:
+    """Return the latents recogniser of a `model`, training it on first use.
+
+    Raises ValueError unless `features`, which it reads, is "hierarchy" or "vgg16".
+    """
     if features not in FEATURES:
         raise ValueError(f"features must be one of {tuple(FEATURES)}, not {features!r}")
 
@@ -72,7 +95,7 @@ def _load(key: str, path: Path | None) -> FaceModel:
 
 
 def cached(name: str, build: Callable[[], _Built], kind: type[_Built]) -> _Built:
-    """A part from the cache, or built now and kept there."""
+    """Return the `kind` of model that is cached under `name`, or `build` it and keep it there."""
     path = cache_folder() / f"{name}-r{RECIPE}.safetensors"
     with suppress(ModelError):  # A missing or damaged file is built again.
         return model_files.load(path, kind)[0]

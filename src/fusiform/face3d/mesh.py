@@ -26,6 +26,8 @@ end_header
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """Triangles, with a colour at each vertex."""
+
     vertices: Floats
     """Shape (n, 3), in millimetres. y is up, z is forward, and x is the viewer's right."""
     triangles: Ints
@@ -34,7 +36,7 @@ class Mesh:
     """Shape (n, 3): RGB from 0 to 1, before any light."""
 
     def save(self, path: PathLike) -> None:
-        """Write a PLY file with vertex colours."""
+        """Write a PLY file with vertex colours to `path`. Raises DataError if it cannot."""
         points = np.empty(len(self.vertices), [("at", "<f4", 3), ("rgb", "u1", 3)])
         points["at"], points["rgb"] = self.vertices, np.rint(255 * self.colours.clip(0, 1))
         faces = np.empty(len(self.triangles), [("count", "u1"), ("corners", "<i4", 3)])
@@ -45,7 +47,10 @@ class Mesh:
 
 
 def aligned(moving: Floats, fixed: Floats) -> Floats:
-    """The vertices after the rotation and shift that bring them nearest to the others."""
+    """Return `moving` after the rotation and shift that bring it nearest to `fixed`.
+
+    Both hold the same vertices, in shape (n, 3). This is Kabsch's algorithm.
+    """
     shares = np.full(len(fixed), 1 / len(fixed), fixed.dtype)
     moving, centre = moving - shares @ moving, shares @ fixed
     left, _, right = np.linalg.svd(moving.T @ fixed)
@@ -54,4 +59,5 @@ def aligned(moving: Floats, fixed: Floats) -> Floats:
 
 
 def distance_after_alignment(moving: Floats, fixed: Floats) -> float:
+    """Return the mean distance between corresponding vertices, once they are `aligned`."""
     return float(np.linalg.norm(aligned(moving, fixed) - fixed, axis=1).mean())

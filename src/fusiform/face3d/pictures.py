@@ -4,34 +4,44 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.drawing import MAIN_COLOUR, captioned
 from fusiform.face3d.inference import explanation
 from fusiform.face3d.mesh import Mesh
+from fusiform.face3d.render.ranges import camera_on
 from fusiform.face3d.render.renderer import plain, render, render_smooth, to_bytes
-from fusiform.face3d.render.scenery import camera_on
 from fusiform.face3d.render.view import Light, Pose, View
 from fusiform.geometry import crops
 
 SIDE = 256
-PAPER = 0.93
+BACKGROUND = 0.93
 WIDEST_SPREAD_MM = 6.0
 _HEAT = np.array([[0.2, 0.35, 0.8], [0.95, 0.95, 0.9], [0.85, 0.15, 0.1]])
 
 
 def overlay(
-    pixels: Bytes, alignment: Points, mesh: Mesh, view: View, marks: Points, trust: Floats
+    pixels: Bytes, alignment: Points, mesh: Mesh, view: View, marks: Points, weights: Floats
 ) -> Image.Image:
-    """The face, the head over it, its landmarks, and the pixels that counted."""
+    """Return a sheet of the face, the head over it, its landmarks, and the pixels that counted.
+
+    Parameters
+    ----------
+    pixels, alignment
+        The RGB photo, and where the face is in it.
+    mesh, view, marks
+        The fitted head, and its view and landmarks in the photo.
+    weights
+        Those of the observation's pixels.
+    """
     target = explanation.ALIGNMENT * SIDE / explanation.SIDE
     face = crops.crop(pixels, alignment, SIDE, target)
     fitted = to_bytes(render(mesh, view.carried(alignment, target), face / np.float32(255)))
     marked = Image.fromarray(face)
     for point in (target[0] + (marks - alignment[0]) * target[1] / alignment[1]).tolist():
         ImageDraw.Draw(marked).circle((point.real, point.imag), 1.5, MAIN_COLOUR)
-    levels = np.sqrt(trust / max(trust.max(), 1e-9)).repeat(2, 0).repeat(2, 1)
+    levels = np.sqrt(weights / max(weights.max(), 1e-9)).repeat(2, 0).repeat(2, 1)
     return captioned(
         {
             "Photo": Image.fromarray(face),
@@ -42,52 +52,58 @@ def overlay(
     )
 
 
-def portrait(mesh: Mesh, yaw: float = 0, pitch: float = 0, azimuth: float = 20) -> Image.Image:
+def draw_head(mesh: Mesh, yaw: float = 0, pitch: float = 0, azimuth: float = 20) -> Image.Image:
+    """Return a picture of `mesh` on a pale ground. The pose and the lamp are in degrees."""
     pose = Pose(yaw, pitch)
     view = View(camera_on(pose, SIDE / 2, SIDE / 2, SIDE / 300), pose, Light(azimuth))
-    return Image.fromarray(to_bytes(render_smooth(mesh, view, plain(SIDE, PAPER))))
+    return Image.fromarray(to_bytes(render_smooth(mesh, view, plain(SIDE, BACKGROUND))))
 
 
 def views(mesh: Mesh) -> Image.Image:
+    """Return a sheet of `mesh` in six poses and lights, and twice without its colours."""
     bare = replace(mesh, colours=np.full_like(mesh.colours, 0.75))
-    sheet = {f"Turned {yaw}°": portrait(mesh, yaw) for yaw in (-40, 0, 40, 85)}
-    sheet |= {"From below": portrait(mesh, 0, 25), "Lit from the side": portrait(mesh, azimuth=-75)}
-    sheet |= {"Shape alone": portrait(bare, 0, 0, -35), "Shape, turned": portrait(bare, 40, 0, -35)}
+    sheet = {f"Turned {yaw}°": draw_head(mesh, yaw) for yaw in (-40, 0, 40, 85)}
+    sheet |= {
+        "From below": draw_head(mesh, 0, 25),
+        "Lit from the side": draw_head(mesh, azimuth=-75),
+    }
+    sheet |= {
+        "Shape alone": draw_head(bare, 0, 0, -35),
+        "Shape, turned": draw_head(bare, 40, 0, -35),
+    }
     return captioned(sheet)
 
 
 def spread(mesh: Mesh, millimetres: Floats, draws: Sequence[Mesh]) -> Image.Image:
-    """Where the shape is uncertain, and other heads that explain the photo as well."""
+    """Return a sheet of `mesh` coloured by its vertices' spread, and of other possible `draws`."""
     levels = np.linspace(0, WIDEST_SPREAD_MM, len(_HEAT))
     heat = replace(
         mesh, colours=np.column_stack([np.interp(millimetres, levels, c) for c in _HEAT.T])
     )
     sheet = {
-        "Blue: sure": portrait(heat),
-        f"Red: {WIDEST_SPREAD_MM:g} mm either way": portrait(heat, 70),
+        "Blue: sure": draw_head(heat),
+        f"Red: {WIDEST_SPREAD_MM:g} mm either way": draw_head(heat, 70),
     }
-    sheet |= {f"Possible head {at}": portrait(draw, 70) for at, draw in enumerate(draws, 1)}
+    sheet |= {f"Possible head {at}": draw_head(draw, 70) for at, draw in enumerate(draws, 1)}
     return captioned(sheet)
 
 
 def trace(steps: Sequence[float], sweeps: Sequence[float]) -> Image.Image:
-    """Drawn directly, as loading Matplotlib would take longer than the fit."""
-    values = np.array([*steps, *sweeps])
-    left, top, right, bottom = 80, 40, 620, 290
-    xs = np.linspace(left, right, max(len(values), 2))
-    ys = np.interp(values, [values.min(), values.max() + 1e-9], [bottom, top])
-    points = list(zip(xs.tolist(), ys.tolist(), strict=False))
-    chart = Image.new("RGB", (640, 340), "white")
-    pen, font = ImageDraw.Draw(chart), ImageFont.load_default(14)
-    pen.line([(left, top), (left, bottom), (right, bottom)], "grey")
-    pen.text((left, 10), "Log-likelihood of the photo", "black", font)
-    for y, value in ((top, values.max()), (bottom, values.min())):
-        pen.text((left - 8, y), f"{value:,.0f}", "black", font, anchor="rm")
-    for own, label, colour in (
-        (points[: len(steps) + 1], f"optimiser, {len(steps)} steps", "#c2571a"),
-        (points[len(steps) :], f"sampler, {len(sweeps) - 1} sweeps", "#1f6fb2"),
-    ):
-        if len(own) > 1:
-            pen.line(own, colour, 3, "curve")
-            pen.text(((own[0][0] + own[-1][0]) / 2, bottom + 22), label, colour, font, anchor="mm")
-    return chart
+    """Chart the log-likelihood before each of the optimiser's `steps`, and around the `sweeps`."""
+    # Matplotlib takes longer to load than a fit takes, so only a chart pays for it.
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    figure = Figure((6.4, 3.4), dpi=100)
+    axes = figure.add_axes((0.13, 0.15, 0.84, 0.75))
+    values, handover = [*steps, *sweeps], len(steps)
+    if steps:
+        axes.plot(values[: handover + 1], color="#c2571a", label=f"optimiser, {handover} steps")
+    label = f"sampler, {len(sweeps) - 1} sweeps"
+    axes.plot(range(handover, len(values)), sweeps, ".-", color="#1f6fb2", label=label)
+    axes.set(title="Log-likelihood of the photo", xlabel="Steps and sweeps")
+    axes.locator_params(axis="x", integer=True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower right", frameon=False)
+    rgba, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    return Image.frombytes("RGBA", size, rgba).convert("RGB")

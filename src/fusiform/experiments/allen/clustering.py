@@ -7,34 +7,39 @@ import numpy as np
 from fusiform.arrays import Floats
 from fusiform.experiments.allen import sequential_clustering, stimuli
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
-from fusiform.experiments.reproduction.results import Finding, Row
+from fusiform.experiments.reproduction.context import Context
+from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.face3d.inference.observation import Observation
-from fusiform.face3d.models.morphable import random_latents, sighting_of
-from fusiform.face3d.render.scenery import camera_on
+from fusiform.face3d.models.morphable import random_latents, within_person_draw
+from fusiform.face3d.render.ranges import camera_on
 from fusiform.face3d.render.view import Pose
 
 PEOPLE, LEAST_TURN = 6, 45
 
 
-def run(lab: Lab) -> Finding:
-    size = lab.size
+def run(context: Context) -> Outcome:
+    """Measure how often first views open a cluster, and side views join the right one."""
+    size = context.size
 
     def paper(seed: int) -> Floats:
-        views, people = _day(lab, seed)
-        guessed = [(view, stimuli.bottom_up(lab, view)) for view in views]
+        views, people = _views(context, seed)
+        guessed = [(view, stimuli.bottom_up(context, view)) for view in views]
         assignments, traces = sequential_clustering.by_pixels(
-            lab, guessed, lab.rng("seating", seed)
+            context, guessed, context.rng("seating", seed)
         )
         return np.column_stack([_right(assignments, people), traces])
 
     def default(seed: int) -> Floats:
-        views, people = _day(lab, seed)
-        return _right(sequential_clustering.by_evidence(lab, views), people)
+        views, people = _views(context, seed)
+        return _right(sequential_clustering.by_evidence(context, views), people)
 
-    stimuli.prepare(lab)
-    ours = lab.kept("clustering-paper", lambda: lab.map(paper, range(size.sampler_seeds)))
-    usual = lab.kept("clustering-default", lambda: lab.map(default, range(size.seeds)))
+    stimuli.prepare(context)
+    ours = context.cached_array(
+        "clustering-paper", lambda: context.map(paper, range(size.sampler_seeds))
+    )
+    usual = context.cached_array(
+        "clustering-default", lambda: context.map(default, range(size.seeds))
+    )
     halves = {
         "First views that open a cluster": (slice(PEOPLE), 100),
         "Side views that join the right one": (slice(PEOPLE, None), 66.7),
@@ -64,13 +69,13 @@ def run(lab: Lab) -> Finding:
         f"Side views are turned by {LEAST_TURN}° to 86°. The paper's pixel likelihood, with "
         f"{size.crp_sweeps} sweeps a view, runs for {size.sampler_seeds} seeds. Our default, for "
         f"{size.seeds} seeds, optimises each head and weighs each cluster by its marginal "
-        f"likelihood. {stimuli.NOT_THEIRS}"
+        f"likelihood. {stimuli.CAVEAT}"
     )
-    return Finding(method, rows, figure)
+    return Outcome(method, rows, figure)
 
 
-def _day(lab: Lab, seed: int) -> tuple[list[Observation], list[int]]:
-    rng = lab.rng("clustering", seed)
+def _views(context: Context, seed: int) -> tuple[list[Observation], list[int]]:
+    rng = context.rng("clustering", seed)
     heads = [random_latents(rng) for _ in range(PEOPLE)]
     people, views = [*range(PEOPLE), *rng.permutation(PEOPLE).tolist()], []
     for turn, person in enumerate(people):
@@ -80,7 +85,9 @@ def _day(lab: Lab, seed: int) -> tuple[list[Observation], list[int]]:
         camera = camera_on(pose, stimuli.SIDE / 2, stimuli.SIDE / 2, view.camera.pixels_per_mm)
         views.append(
             stimuli.observe(
-                lab, sighting_of(heads[person], rng), replace(view, pose=pose, camera=camera)
+                context,
+                within_person_draw(heads[person], rng),
+                replace(view, pose=pose, camera=camera),
             )
         )
     return views, people

@@ -1,40 +1,24 @@
 """Section 3.2: how fast the sampler climbs from a random start, a bottom-up one, and memory."""
 
-from itertools import islice
-
 import numpy as np
 
 from fusiform.arrays import Floats
 from fusiform.experiments.allen import stimuli
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
-from fusiform.experiments.reproduction.results import Finding, Row
-from fusiform.face3d.inference import sampler
-from fusiform.face3d.inference.belief import Belief
-from fusiform.face3d.inference.likelihoods import Incremental
-from fusiform.face3d.inference.observation import Observation
-from fusiform.face3d.models.morphable import random_latents, sighting_of
+from fusiform.experiments.reproduction.context import Context
+from fusiform.experiments.reproduction.results import Outcome, Row
+from fusiform.face3d.models.morphable import random_latents, within_person_draw
 
 STARTS = {"Random": charts.PAPER, "Bottom-up": charts.OURS, "Memory": "#2e8b57"}
 
 
-def climb(
-    lab: Lab, observation: Observation, start: Floats, sweeps: int, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """The log-likelihood at the start and after each sweep, and the last latents."""
-    chain = Incremental(lab.model, observation, start)
-    first = chain.log_likelihood
-    return np.array(
-        [first, *islice(sampler.sweeps(chain, Belief.anyone(), rng), sweeps)]
-    ), chain.latents
-
-
-def run(lab: Lab) -> Finding:
-    faces, sweeps = lab.size.faces, lab.size.sweeps
+def run(context: Context) -> Outcome:
+    """Trace the sampler's log-likelihood from each start, on familiar and unfamiliar faces."""
+    faces, sweeps = context.size.faces, context.size.sweeps
     figure, axes = charts.panels(2)
     rows = []
     for chart, kind in zip(axes, ("familiar", "unfamiliar"), strict=True):
-        *traces, optimiser = _traces(lab, kind).swapaxes(0, 1)
+        *traces, optimiser = _traces(context, kind).swapaxes(0, 1)
         for (start, colour), own in zip(STARTS.items(), traces, strict=False):
             chart.semilogy(-np.median(own, axis=0), color=colour, label=start)
             what = f"{start} start, {kind}"
@@ -78,24 +62,29 @@ def run(lab: Lab) -> Finding:
         f"{faces} familiar and {faces} unfamiliar faces at {stimuli.SIDE} px, with pose and light "
         "known. A familiar face starts from a draw from its person's cluster; an unfamiliar one "
         f"has only the bottom-up guess. A chain that never gets there counts as {sweeps + 1} "
-        f"sweeps. The paper gives curves. {stimuli.NOT_THEIRS}"
+        f"sweeps. The paper gives curves. {stimuli.CAVEAT}"
     )
-    return Finding(method, rows, figure)
+    return Outcome(method, rows, figure)
 
 
-def _traces(lab: Lab, kind: str) -> Floats:
+def _traces(context: Context, kind: str) -> Floats:
     """For each face, a trace per start, and then our optimiser's level."""
 
     def one(face: int) -> list[Floats]:
-        rng = lab.rng("initialisation", kind, face)
+        rng = context.rng("initialisation", kind, face)
         person = random_latents(rng)
         observation = stimuli.observe(
-            lab, sighting_of(person, rng), stimuli.RANGES.draw(stimuli.SIDE, rng)
+            context, within_person_draw(person, rng), stimuli.RANGES.draw(stimuli.SIDE, rng)
         )
-        starts = [random_latents(rng), stimuli.bottom_up(lab, observation)]
-        starts += [sighting_of(person, rng)] if kind == "familiar" else []
-        traces = [climb(lab, observation, start, lab.size.sweeps, rng)[0] for start in starts]
-        return [*traces, np.full_like(traces[0], stimuli.optimised(lab, observation)[0])]
+        starts = [random_latents(rng), stimuli.bottom_up(context, observation)]
+        starts += [within_person_draw(person, rng)] if kind == "familiar" else []
+        traces = [
+            stimuli.sample(context, observation, start, context.size.sweeps, rng)[0]
+            for start in starts
+        ]
+        return [*traces, np.full_like(traces[0], stimuli.optimised(context, observation)[0])]
 
-    stimuli.prepare(lab)
-    return lab.kept(f"initialisation-{kind}", lambda: lab.map(one, range(lab.size.faces)))
+    stimuli.prepare(context)
+    return context.cached_array(
+        f"initialisation-{kind}", lambda: context.map(one, range(context.size.faces))
+    )

@@ -1,19 +1,21 @@
 """Section 3.3: Jenkins's sorting task, in which two strangers look like many."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from fusiform.arrays import Bools, Floats, Ints, unit
-from fusiform.experiments.allen import crowds, familiarity, sequential_clustering, stimuli
-from fusiform.experiments.allen.crowds import Crowd
-from fusiform.experiments.allen.networks import descended, slept
+from fusiform.experiments.allen import familiarity, feature_sets, sequential_clustering, stimuli
+from fusiform.experiments.allen.feature_sets import FeatureSet
+from fusiform.experiments.allen.networks import train_as_sleep_does, train_by_descent
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import split
-from fusiform.experiments.reproduction.results import Finding, Row
-from fusiform.face3d.inference.explanation import Recollection, explain
+from fusiform.experiments.reproduction.results import Outcome, Row
+from fusiform.face3d.inference.initialisation import EarlierFits
+from fusiform.face3d.inference.methods import explain_by_sampling
 from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.loading import load_recogniser
 from fusiform.geometry.scene import Scene
@@ -25,118 +27,129 @@ from fusiform.memory.regrouping import regroup
 
 VIEWS = 20
 MEASURES = (
-    ("Centroids", 5, ""),
+    ("Clusters", 5, ""),
     ("Views in their cluster's majority", 100, "%"),
     ("Views judged familiar", 2, ""),
     ("Views named rightly, once known", 100, "%"),
 )
-Look = Callable[[int, int], tuple[Observation, Floats]]
+Observer = Callable[[int, int], tuple[Observation, Floats]]
 """From a person and a view to the picture and its bottom-up guess."""
 
 
-def run(lab: Lab) -> Finding:
-    stimuli.prepare(lab)
-    studio, galleries = crowds.studio(lab, stimuli.SIDE), crowds.lfw_galleries(lab)
+@dataclass(frozen=True, eq=False)
+class _Task:
+    """Strangers to sort, and the people whom the sorter knows."""
 
-    def staged(person: int, view: int) -> tuple[Observation, Floats]:
-        observation = stimuli.observe(
-            lab, studio.latents(person), studio.portrait(person, view).view
-        )
-        return observation, stimuli.bottom_up(lab, observation)
+    name: str
+    data: FeatureSet
+    strangers: range
+    """The people of `data` who may be shown."""
+    known: FeatureSet
+    hierarchy: Model
+    """What the features came from."""
+    observe: Observer
 
-    def photographed(person: int, view: int) -> tuple[Observation, Floats]:
-        scene = Scene.of(read(galleries[person][view], colour=True))
-        alignment = split(lab).default.lower.finder.strongest(scene.pyramid, scene.min_face)
-        found = explain(
-            lab.model,
-            recogniser,
-            scene.photo.pixels,
-            alignment,
-            Recollection(),
-            optimise=False,
-            sweeps=0,
-            rng=lab.rng(),
-        )
-        return found.observation, found.latents
 
-    recogniser, repeats = load_recogniser(lab.model), lab.size.sampler_seeds
-    rendered, lfw = crowds.rendered(lab), crowds.photographed(lab)
-    # On LFW the strangers must be those with most photos, so the known are taken from the rest.
-    others = slice(2 * min(repeats, 4), None)
-    rest = replace(
-        lfw,
-        name="LFW, without the sorted",
-        features=lfw.features[others],
-        taught=lfw.taught[others],
-        old=lfw.young,
-    )
-    tasks = [
-        (
-            "rendered",
-            rendered,
-            rendered,
-            range(rendered.old, len(rendered.features)),
-            crowds.staged_hierarchy(lab),
-            staged,
-        ),
-        ("LFW", lfw, rest, range(others.start), split(lab).default, photographed),
-    ]
-    rows = []
-    for label, crowd, known, strangers, model, look in tasks:
-        couples = list(zip(strangers[::2], strangers[1::2], strict=False))[:repeats]
-        judge = familiarity.judges(lab, known, known.young)[0]
-        cut = familiarity.threshold(judge, known, 0)
-
-        def sort(couple: tuple[int, int]) -> Floats:
-            return _sort(lab, crowd, known, couple, lambda views: judge(views) > cut, model, look)  # noqa: B023
-
-        values = lab.kept(f"jenkins-{label}", lambda: lab.map(sort, couples))  # noqa: B023
-        for (what, paper, kind), (ours, default) in zip(
-            MEASURES, values.transpose(2, 1, 0), strict=True
-        ):
-            rows.append(
-                Row.of(f"{what}, {label}", paper, ours, 2 * VIEWS * len(couples), default, kind)
-            )
+def run(context: Context) -> Outcome:
+    """Sort couples of strangers, rendered and from LFW, by the paper's pipeline and by ours."""
+    stimuli.prepare(context)
+    rows = [row for task in (_rendered(context), _lfw(context)) for row in _rows(context, task)]
     method = (
         f"Two strangers, {VIEWS} views each, shuffled; the spread is over couples. The paper's "
         "pipeline is its entropy gate and then pixel clustering. Our default is the memory's "
         "calibrated gate and regrouping. People make 5 to 10 piles, and 2 when they know the "
-        f"faces, which the last measure mirrors by learning from other views. {stimuli.NOT_THEIRS}"
+        f"faces, which the last measure mirrors by learning from other views. {stimuli.CAVEAT}"
     )
-    return Finding(method, rows, charts.bars([row for row in rows if row.unit != "%"], "Count"))
+    return Outcome(method, rows, charts.bars([row for row in rows if row.unit != "%"], "Count"))
+
+
+def _rendered(context: Context) -> _Task:
+    synthetic = feature_sets.synthetic_people(context, stimuli.SIDE)
+
+    def observe(person: int, shot: int) -> tuple[Observation, Floats]:
+        view = synthetic.portrait(person, shot).view
+        observation = stimuli.observe(context, synthetic.latents(person), view)
+        return observation, stimuli.bottom_up(context, observation)
+
+    data, hierarchy = feature_sets.rendered(context), feature_sets.stimulus_hierarchy(context)
+    return _Task("rendered", data, range(data.old, len(data.features)), data, hierarchy, observe)
+
+
+def _lfw(context: Context) -> _Task:
+    galleries, hierarchy = feature_sets.lfw_galleries(context), split(context).default
+    recogniser = load_recogniser(context.model, "hierarchy")
+
+    def observe(person: int, shot: int) -> tuple[Observation, Floats]:
+        scene = Scene.of(read(galleries[person][shot], colour=True))
+        alignment = hierarchy.lower.finder.strongest(scene.pyramid, scene.min_face)
+        found = explain_by_sampling(
+            context.model,
+            recogniser,
+            scene.photo.pixels,
+            alignment,
+            EarlierFits(),
+            sweeps=0,
+            rng=context.rng(),
+        )
+        return found.observation, found.latents
+
+    # The strangers must be those with most photos, so the known are taken from the rest.
+    data, strangers = feature_sets.photographed(context), 2 * min(context.size.sampler_seeds, 4)
+    known = replace(
+        data,
+        name="LFW, without the sorted",
+        features=data.features[strangers:],
+        training_counts=data.training_counts[strangers:],
+        old=data.young,
+    )
+    return _Task("LFW", data, range(strangers), known, hierarchy, observe)
+
+
+def _rows(context: Context, task: _Task) -> list[Row]:
+    couples = list(zip(task.strangers[::2], task.strangers[1::2], strict=False))
+    del couples[context.size.sampler_seeds :]
+    score, _ = familiarity.familiarity_scores(context, task.known, task.known.young)
+    cut = familiarity.threshold(score, task.known, 0)
+    sort = partial(_sort, context, task, lambda views: score(views) > cut)
+    values = context.cached_array(f"jenkins-{task.name}", partial(context.map, sort, couples))
+    return [
+        Row.of(f"{what}, {task.name}", paper, ours, 2 * VIEWS * len(couples), default, kind)
+        for (what, paper, kind), (ours, default) in zip(MEASURES, values.T, strict=True)
+    ]
 
 
 def _sort(
-    lab: Lab,
-    crowd: Crowd,
-    known: Crowd,
-    couple: tuple[int, int],
-    is_familiar: Callable[[Floats], Bools],
-    model: Model,
-    look: Look,
+    context: Context, task: _Task, is_familiar: Callable[[Floats], Bools], couple: tuple[int, int]
 ) -> Floats:
     """The measures for the paper's pipeline, and then for ours."""
-    rng = lab.rng("jenkins", crowd.name, couple)
-    count = min(VIEWS, *(len(crowd.features[person]) - 2 for person in couple))
+    data, known = task.data, task.known
+    rng = context.rng("jenkins", data.name, couple)
+    count = min(VIEWS, *(len(data.features[person]) - 2 for person in couple))
     shown = rng.permutation([(side, view) for side in (0, 1) for view in range(count)])
     sides, signatures = (
         shown[:, 0],
-        np.array([crowd.features[couple[side]][view] for side, view in shown]),
+        np.array([data.features[couple[side]][view] for side, view in shown]),
     )
-    examples = [crowd.features[person][count:] for person in couple]
+    examples = [data.features[person][count:] for person in couple]
     named = [
-        np.mean((signatures @ learn(lab, signatures[:0], examples).T).argmax(axis=1) == sides)
-        for learn in (descended, slept)
+        np.mean((signatures @ learn(context, signatures[:0], examples).T).argmax(axis=1) == sides)
+        for learn in (train_by_descent, train_as_sleep_does)
     ]
 
-    left = ~is_familiar(signatures)
+    is_unfamiliar = ~is_familiar(signatures)
     assignments, _ = sequential_clustering.by_pixels(
-        lab, [look(couple[side], view) for side, view in shown[left].tolist()], rng
+        context,
+        [task.observe(couple[side], view) for side, view in shown[is_unfamiliar].tolist()],
+        rng,
     )
-    paper = [*_piles(np.array(assignments, int), sides[left]), np.sum(~left), named[0]]
+    paper = [
+        *_count_and_purity(np.array(assignments, int), sides[is_unfamiliar]),
+        np.sum(~is_unfamiliar),
+        named[0],
+    ]
 
     gate, galleries = (
-        Gate(model.calibration.likeness),
+        Gate(task.hierarchy.calibration.likeness),
         [known.training(at) for at in range(known.young)],
     )
     people = Centroids(
@@ -144,12 +157,20 @@ def _sort(
         [len(own) for own in galleries],
         np.array([own.sum(axis=0) for own in galleries]),
     )
-    left = people.surprises(unit(signatures), gate).max(axis=1) <= gate.surprise_needed(len(people))
-    groups = regroup(signatures[left], gate, [set() for _ in sides[left]])
-    return np.array([paper, [*_piles(groups, sides[left]), np.sum(~left), named[1]]], float)
+    is_unfamiliar = people.surprises(unit(signatures), gate).max(axis=1) <= gate.surprise_needed(
+        len(people)
+    )
+    groups = regroup(signatures[is_unfamiliar], gate, [set() for _ in sides[is_unfamiliar]])
+    return np.array(
+        [
+            paper,
+            [*_count_and_purity(groups, sides[is_unfamiliar]), np.sum(~is_unfamiliar), named[1]],
+        ],
+        float,
+    )
 
 
-def _piles(assignments: Ints, sides: Ints) -> Sequence[float]:
+def _count_and_purity(assignments: Ints, sides: Ints) -> Sequence[float]:
     """How many clusters there are, and how pure."""
     majorities = [
         np.bincount(sides[assignments == assigned]).max() for assigned in np.unique(assignments)

@@ -23,6 +23,18 @@ SHARED_PHOTOS = 1000
 
 
 class Folds:
+    """Trains for each fold on everyone who is not in it.
+
+    Parameters
+    ----------
+    trainer
+        Holds the settings, and collects the photos that could not be used.
+    people
+        Everyone's photos, by name.
+    folds
+        The pairs to test.
+    """
+
     def __init__(
         self, trainer: Trainer, people: dict[str, list[str]], folds: list[list[Pair]]
     ) -> None:
@@ -32,6 +44,10 @@ class Folds:
         self.tested = [[person[photo] for photo in photos_in(fold)] for fold in folds]
 
     def trained(self, finder: str) -> Iterator[Perception]:
+        """Yield a new hierarchy for each fold, behind the `finder` with this name.
+
+        Raises DataError if too few people are left to learn from.
+        """
         for spare, folds in self._runs():
             with _blamed_on_pairs():
                 require_repeats(self._without(folds[0])[1])
@@ -45,6 +61,7 @@ class Folds:
                     yield Perception.load(HierarchyEncoder(model), finder)
 
     def calibrated(self, network: NetworkEncoder, finder: str) -> Iterator[Perception]:
+        """As `trained`, for a `network`. Only its calibration and the consensus are learned."""
         trainer, rng = self.trainer, np.random.default_rng(self.trainer.settings.seed)
         for spare, folds in self._runs():
             with _blamed_on_pairs():

@@ -16,20 +16,40 @@ MAX_BYTES = 50_000_000
 
 @dataclass(frozen=True)
 class Pair:
+    """The paths of two photos, and whether they show the same person."""
+
     first: str
     second: str
     same: bool
 
 
 def photos_in(fold: list[Pair]) -> list[str]:
+    """Return the paths in a `fold`'s pairs, sorted and once each."""
     return sorted({photo for pair in fold for photo in (pair.first, pair.second)})
 
 
 def read_pairs(path: PathLike, people: dict[str, list[str]]) -> list[list[Pair]]:
-    """The folds of a pair list, with its names and numbers resolved to the photos of `people`.
+    """Read a pair list.
 
     A line is `NAME I J` for one person or `NAME I NAME J` for two. An optional first line gives
     `FOLDS N` or just `N`, for N pairs of each kind per fold; without it, all is one fold.
+
+    Parameters
+    ----------
+    path
+        A UTF-8 file, whose fields are parted by tabs, spaces, commas or semicolons.
+    people
+        Everyone's photos by name, to which the names and numbers are resolved.
+
+    Returns
+    -------
+    list of list of Pair
+        The folds.
+
+    Raises
+    ------
+    DataError
+        If the file cannot be read, or a line is malformed or names a photo that is not there.
     """
     photos = {name_key(name): _by_number(own) for name, own in people.items()}
     header: list[str] = []

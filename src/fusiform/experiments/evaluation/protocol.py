@@ -48,6 +48,8 @@ class Score:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What `evaluate` returns: a score for the photos as they are, then one for each variant."""
+
     scores: tuple[Score, ...]
     errors: tuple[PhotoError, ...]
     """Photos that could not be read."""
@@ -69,11 +71,41 @@ def evaluate(
     backgrounds: Sources | None = None,
     jobs: int | None = None,
 ) -> Evaluation:
-    """For each fold of `pairs`, train on everyone else in `folder` and verify the fold's pairs.
+    """For each fold of a pair list, train on everyone else and verify the fold's pairs.
 
-    The same models also judge each of `variants`: "jittered", "tight" or "masked" test photos.
-    Behind a pretrained `encoder`, what is learned per fold is the consensus and the calibration.
-    The path of a trained hierarchy is tested as it is, which is fair only if it never saw them.
+    Parameters
+    ----------
+    folder
+        One subfolder of photos per person.
+    pairs
+        A pair list in LFW's format.
+    variants
+        Altered test photos for the same models to judge too: "jittered", "tight" or "masked".
+    encoder
+        Only "hierarchy" is trained afresh for each fold, so it is the default here whatever the
+        product's is. Behind a pretrained network, what is learned per fold is the consensus and the
+        calibration. The path of a trained hierarchy is tested as it is, which is fair only if it
+        never saw these people.
+    finder
+        As for `find_faces`.
+    settings, backgrounds
+        As for `train`.
+    jobs
+        Threads; all cores by default.
+
+    Returns
+    -------
+    Evaluation
+        The scores, and the photos that could not be read.
+
+    Raises
+    ------
+    DataError
+        If the folder or the pair list is malformed, or a fold leaves too few people to learn from.
+    ModelError
+        If the encoder cannot be loaded.
+    ValueError
+        If a variant or the finder is unknown.
     """
     if unknown := set(variants) - set(VARIANTS):
         raise ValueError(f"variants must be among {list(VARIANTS)}, not {sorted(unknown)}")
@@ -89,16 +121,20 @@ def evaluate(
     outcomes: dict[str, list[Floats]] = {variant: [] for variant in ("original", *variants)}
     for number, (fold, perception) in enumerate(zip(folds, perceptions, strict=True), 1):
         log.info("Testing fold %d of %d", number, len(folds))
-        for variant, judged in outcomes.items():
-            judged.append(judge(perception, fold, variant, trainer))
-    scores = tuple(summarise(variant, folds, judged) for variant, judged in outcomes.items())
+        for variant, scored in outcomes.items():
+            scored.append(score_pairs(perception, fold, variant, trainer))
+    scores = tuple(summarise(variant, folds, scored) for variant, scored in outcomes.items())
     return Evaluation(scores, tuple(trainer.skipped.broken()))
 
 
-def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Trainer) -> Floats:
-    """Rows of (probability, cosine), which are NaN where a face was missed."""
+def score_pairs(perception: Perception, fold: list[Pair], variant: str, trainer: Trainer) -> Floats:
+    """Return a row of (probability, cosine) for each pair of `fold`, in one `variant`.
 
-    def portrait(path: str) -> MainFace | None:
+    A row is NaN where a face was missed. `trainer` gives the seed and the threads, and collects the
+    photos that could not be read.
+    """
+
+    def main_face(path: str) -> MainFace | None:
         try:
             photo = perception.read(path)
         except PhotoError as error:
@@ -114,20 +150,21 @@ def judge(perception: Perception, fold: list[Pair], variant: str, trainer: Train
         return MainFace.of(perception.encoder, scene, alignments[0]) if len(alignments) else None
 
     photos = photos_in(fold)
-    portraits = dict(zip(photos, ordered_map(portrait, photos, trainer.jobs), strict=True))
-    judged = np.full((len(fold), 2), np.nan)
-    for row, pair in zip(judged, fold, strict=True):
-        first, second = portraits[pair.first], portraits[pair.second]
+    faces = dict(zip(photos, ordered_map(main_face, photos, trainer.jobs), strict=True))
+    scored = np.full((len(fold), 2), np.nan)
+    for row, pair in zip(scored, fold, strict=True):
+        first, second = faces[pair.first], faces[pair.second]
         if first and second:
             row[:] = first.compared_with(second, perception.encoder.calibration)
-    return judged
+    return scored
 
 
-def summarise(variant: str, folds: list[list[Pair]], judged: list[Floats]) -> Score:
+def summarise(variant: str, folds: list[list[Pair]], scored: list[Floats]) -> Score:
+    """Return the score of a `variant`, from what `score_pairs` gave for each of its `folds`."""
     same = np.array([pair.same for fold in folds for pair in fold])
-    probabilities, cosines = np.vstack(judged).T
-    seen = ~np.isnan(probabilities)
-    right = seen & ((probabilities > 0.5) == same)
+    probabilities, cosines = np.vstack(scored).T
+    found = ~np.isnan(probabilities)
+    right = found & ((probabilities > 0.5) == same)
     committed = np.array([verdict_for(probability) != "unsure" for probability in probabilities])
     by_fold = right.reshape(len(folds), -1).mean(axis=1)
     return Score(
@@ -136,11 +173,11 @@ def summarise(variant: str, folds: list[list[Pair]], judged: list[Floats]) -> Sc
         accuracy=float(right.mean()),
         standard_error=float(by_fold.std(ddof=1) / np.sqrt(len(folds))) if len(folds) > 1 else None,
         folds=tuple(by_fold.tolist()),
-        best_accuracy=_best_accuracy(probabilities[seen], same[seen]) * float(seen.mean()),
-        missed=float(np.mean(~seen)),
+        best_accuracy=_best_accuracy(probabilities[found], same[found]) * float(found.mean()),
+        missed=float(np.mean(~found)),
         committed=float(committed.mean()),
         right_when_committed=_mean(right[committed]),
-        stranger_cosine=_mean(cosines[seen & ~same]),
+        stranger_cosine=_mean(cosines[found & ~same]),
     )
 
 

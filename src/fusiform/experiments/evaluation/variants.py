@@ -13,13 +13,13 @@ Alteration = Callable[[Bytes, np.random.Generator], Bytes]
 
 
 def generator_for(photo: str, seed: int) -> np.random.Generator:
-    """The same draws for a photo wherever its data set is kept and whenever it is read."""
+    """Return the same draws for a `photo` and a `seed`, wherever its data set is kept."""
     name = "/".join(Path(photo).parts[-2:])
     return np.random.default_rng([seed, zlib.crc32(name.encode(errors="replace"))])
 
 
 def jittered(pixels: Bytes, rng: np.random.Generator, most_degrees: float = 20) -> Bytes:
-    """LFW-J of Liao et al.: shifted by up to 40 px, enlarged by up to half, and turned."""
+    """Return `pixels` as in LFW-J: shifted by up to 40 px, enlarged by up to half, and turned."""
     height, width = pixels.shape[:2]
     turn, growth = rng.uniform(-most_degrees, most_degrees), rng.uniform(1, 1.5)
     centre = ((width - 1) / 2, (height - 1) / 2)
@@ -29,13 +29,13 @@ def jittered(pixels: Bytes, rng: np.random.Generator, most_degrees: float = 20) 
 
 
 def tight(pixels: Bytes, _: np.random.Generator) -> Bytes:
-    """96 x 100 px from cheek to cheek and from just over the brows to the chin."""
+    """Return 96 x 100 of the `pixels`: from cheek to cheek, and from the brows to the chin."""
     height, width = pixels.shape[:2]
     return pixels[height * 88 // 250 : height * 188 // 250, width * 77 // 250 : width * 173 // 250]
 
 
 def masked(pixels: Bytes, _: np.random.Generator) -> Bytes:
-    """A grey oval over the central face, leaving hair, ears, clothes and background."""
+    """Return `pixels` with a grey oval over the face, leaving hair, clothes and background."""
     height, width = pixels.shape[:2]
     centre, radii = (width // 2, height * 130 // 250), (width * 48 // 250, height * 62 // 250)
     return np.asarray(

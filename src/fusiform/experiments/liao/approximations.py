@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fusiform.arrays import Floats
-from fusiform.experiments.liao import hierarchies as models
-from fusiform.experiments.liao.matching import accuracies
+from fusiform.experiments.liao import hierarchies
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import Split, split
-from fusiform.experiments.reproduction.results import Finding, Row
+from fusiform.experiments.reproduction.matching import accuracies
+from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.hierarchy.consensus.collisions import HashTables
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training.templates import fit_whole
@@ -23,7 +23,7 @@ NEAR_SCALES, NEAR_SHARE = 5, 0.1
 
 
 @dataclass(frozen=True)
-class Setting:
+class _Condition:
     feature: str
     components: int | None
     consensus: int | None
@@ -38,28 +38,29 @@ class Setting:
 
 
 TABLE = (
-    Setting("lbp", None, None, 6.8, 44.67, 83.67),
-    Setting("lbp", None, 500, 2.9, 4.38, 82.40),
-    Setting("lbp", 250, None, 2.1, 4.13, 82.18),
-    Setting("lbp", 1200, 1500, 2.0, 2.51, 83.17),
-    Setting("hog", 1200, 1500, 1.8, 1.69, 84.73),
-    Setting("lbp", 250, 500, 1.5, 0.89, 81.18),
-    Setting("hog", 250, 500, 1.1, 0.54, 82.53),
+    _Condition("lbp", None, None, 6.8, 44.67, 83.67),
+    _Condition("lbp", None, 500, 2.9, 4.38, 82.40),
+    _Condition("lbp", 250, None, 2.1, 4.13, 82.18),
+    _Condition("lbp", 1200, 1500, 2.0, 2.51, 83.17),
+    _Condition("hog", 1200, 1500, 1.8, 1.69, 84.73),
+    _Condition("lbp", 250, 500, 1.5, 0.89, 81.18),
+    _Condition("hog", 250, 500, 1.1, 0.54, 82.53),
 )
 
 
-def run(lab: Lab) -> Finding:
-    own, faces = split(lab), lab.size.timed_faces
-    pairs = own.few_pairs
+def run(context: Context) -> Outcome:
+    """Measure the accuracy, time and memory of each row of the table."""
+    lfw, faces = split(context), context.size.timed_faces
+    pairs = lfw.few_pairs
     default = accuracies(
-        pairs.cosines(models.default_signatures(own, "few", pairs.photos)), pairs.same
+        pairs.cosines(hierarchies.default_signatures(lfw, "few", pairs.photos)), pairs.same
     )
     scores = [
-        Row.of(f"{row.name}: accuracy", row.accuracy, _accuracy(own, row), pairs.same.size, default)
+        Row.of(f"{row.name}: accuracy", row.accuracy, _accuracy(lfw, row), pairs.same.size, default)
         for row in TABLE
     ]
-    costs = [_cost(own, row, faces, 12) for row in TABLE]
-    wide = [_cost(own, row, max(faces // 10, 1), 31)[1:] for row in TABLE[:2]]
+    costs = [_cost(lfw, row, faces, 12) for row in TABLE]
+    wide = [_cost(lfw, row, max(faces // 10, 1), 31)[1:] for row in TABLE[:2]]
     times, memories, speedups = [], [], []
     for row, (gigabytes, *seconds) in zip(TABLE, costs, strict=True):
         gain = costs[0][1:].mean() / np.mean(seconds)
@@ -93,44 +94,44 @@ def run(lab: Lab) -> Finding:
     )
     method = (
         f"Time and memory: {5 * faces:,} templates over the whole photo at 12 scales, and a tenth "
-        f"of them at 31, on all cores. Accuracy: {5 * lab.size.few_template_faces:,} whitened "
+        f"of them at 31, on all cores. Accuracy: {5 * context.size.few_template_faces:,} whitened "
         "templates and the central tenth of the windows, with N scaled to match."
     )
-    return Finding(method, [*scores, *times, *memories, *speedups, hashing], figure)
+    return Outcome(method, [*scores, *times, *memories, *speedups, hashing], figure)
 
 
-def _bank(own: Split, row: Setting, scales: int, consensus: int | None) -> WholeTemplates:
-    lab = own.lab
+def _bank(lfw: Split, row: _Condition, scales: int, consensus: int | None) -> WholeTemplates:
+    context = lfw.context
     settings = Settings.literal(
         whiten=True, scales=scales, components=row.components, consensus=consensus
     )
-    faces = models.faces_in(lab, own.template_photos(lab.size.few_template_faces))
-    return fit_whole(faces, face_window(row.feature), settings, lab.rng("approximations"))
+    faces = hierarchies.faces_in(context, lfw.template_photos(context.size.few_template_faces))
+    return fit_whole(faces, face_window(row.feature), settings, context.rng("approximations"))
 
 
-def _accuracy(own: Split, row: Setting) -> Floats:
-    people, pairs = own.few_people, own.few_pairs
+def _accuracy(lfw: Split, row: _Condition) -> Floats:
+    people, pairs = lfw.few_people, lfw.few_pairs
 
     def respond() -> Floats:
-        bank = _bank(own, row, NEAR_SCALES, row.consensus and round(NEAR_SHARE * row.consensus))
-        return models.seen(
-            own.lab,
+        bank = _bank(lfw, row, NEAR_SCALES, row.consensus and round(NEAR_SHARE * row.consensus))
+        return hierarchies.map_photos(
+            lfw.context,
             [*people.photos, *pairs.photos],
-            lambda pyramid: bank.respond(pyramid, models.CENTRE),
+            lambda pyramid: bank.respond(pyramid, hierarchies.CENTRE),
         )
 
-    taught, tested = np.split(own.lab.kept(row.name, respond), [len(people.photos)])
-    identities = models.layer3(taught, people, Settings.paper(features=(row.feature,)))
+    training, tested = np.split(lfw.context.cached_array(row.name, respond), [len(people.photos)])
+    identities = hierarchies.layer3(training, people, Settings.paper(features=(row.feature,)))
     return accuracies(pairs.cosines(identities(tested)), pairs.same)
 
 
-def _cost(own: Split, row: Setting, faces: int, scales: int) -> Floats:
+def _cost(lfw: Split, row: _Condition, faces: int, scales: int) -> Floats:
     """Gigabytes, and then each photo's seconds."""
-    size = own.lab.size
+    size = lfw.context.size
 
     def measure() -> Floats:
         # The work depends on how many templates there are and not on what they show.
-        bank = _bank(own, row, scales, row.consensus)
+        bank = _bank(lfw, row, scales, row.consensus)
         tables = bank.tables and HashTables(
             bank.tables.probes, np.sort(bank.tables.codes.take(range(5 * faces), 1, mode="wrap"))
         )
@@ -139,7 +140,7 @@ def _cost(own: Split, row: Setting, faces: int, scales: int) -> Floats:
         )
         seconds: list[float] = []
         tracemalloc.start()
-        for pyramid, _ in models.faces_in(own.lab, own.pairs.photos[: size.timed_photos]):
+        for pyramid, _ in hierarchies.faces_in(lfw.context, lfw.pairs.photos[: size.timed_photos]):
             if sum(seconds) < size.timed_seconds:
                 started = time.perf_counter()
                 bank.respond(pyramid, None)
@@ -148,4 +149,4 @@ def _cost(own: Split, row: Setting, faces: int, scales: int) -> Floats:
         tracemalloc.stop()
         return np.array([(peak + bank.templates.nbytes) / 1e9, *seconds])
 
-    return own.lab.kept(f"{row.name}, timed at {scales} scales", measure)
+    return lfw.context.cached_array(f"{row.name}, timed at {scales} scales", measure)

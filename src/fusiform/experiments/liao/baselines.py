@@ -8,9 +8,9 @@ from sklearn.cluster import MiniBatchKMeans
 
 from fusiform.arrays import Floats, unit
 from fusiform.experiments.evaluation.variants import VARIANTS
-from fusiform.experiments.liao.hierarchies import CENTRE, faces_in, seen
-from fusiform.experiments.liao.matching import Pairs
+from fusiform.experiments.liao.hierarchies import CENTRE, faces_in, map_photos
 from fusiform.experiments.reproduction.lfw import Split
+from fusiform.experiments.reproduction.matching import Pairs
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.features.windows import Window
 from fusiform.hierarchy.whole_templates import face_window
@@ -29,8 +29,8 @@ def _descriptor(split: Split, name: str) -> Callable[[Pyramid], Floats]:
     if name != "sift":
         window = face_window("hog") if name == "cropped" else _WHOLE_PHOTO
         return lambda pyramid: unit(window.template(pyramid, CENTRE))
-    faces = faces_in(split.lab, split.template_photos(split.lab.size.few_template_faces))
-    clusters = MiniBatchKMeans(WORDS, n_init=1, random_state=split.lab.seed)
+    faces = faces_in(split.context, split.template_photos(split.context.size.few_template_faces))
+    clusters = MiniBatchKMeans(WORDS, n_init=1, random_state=split.context.seed)
     words = clusters.fit(np.vstack([_sift(pyramid) for pyramid, _ in faces])).cluster_centers_
 
     def bag(pyramid: Pyramid) -> Floats:
@@ -41,18 +41,21 @@ def _descriptor(split: Split, name: str) -> Callable[[Pyramid], Floats]:
 
 
 def scores(split: Split, name: str, variant: str) -> Floats:
-    """Of "sift", or of HOG on the "cropped" face or the "whole" photo. Other folds teach it."""
+    """Return a baseline's score for each test pair in a `variant`. It learns from other folds.
+
+    Its `name` is "sift", or for HOG, "cropped" to the face or the "whole" photo.
+    """
 
     def compute() -> Floats:
-        look, examples = (
+        respond, examples = (
             _descriptor(split, name),
-            Pairs.of(split.other_folds, split.lab.size.few_pairs),
+            Pairs.of(split.other_folds, split.context.size.few_pairs),
         )
-        taught, tested = (
-            pairs.sides(seen(split.lab, pairs.photos, look, VARIANTS[variant]))
+        training, tested = (
+            pairs.sides(map_photos(split.context, pairs.photos, respond, VARIANTS[variant]))
             for pairs in (examples, split.pairs)
         )
-        first, second = (side.reshape(examples.same.size, -1) for side in taught)
+        first, second = (side.reshape(examples.same.size, -1) for side in training)
         return fit_difference_svm(first, second, examples.same.ravel())(*tested)
 
-    return split.lab.kept(f"{split.name}-{name}-{variant}", compute)
+    return split.context.cached_array(f"{split.name}-{name}-{variant}", compute)

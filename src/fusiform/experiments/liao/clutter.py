@@ -1,5 +1,6 @@
 """Figure 2: large templates are not fooled by the background."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -7,12 +8,12 @@ from sklearn.metrics import roc_auc_score
 
 from fusiform.arrays import Floats, unit
 from fusiform.encoders.loading import bundled_hierarchy
-from fusiform.experiments.liao.hierarchies import layer2, seen
-from fusiform.experiments.rendered import FIRST_TEACHER
+from fusiform.experiments.liao.hierarchies import layer2, map_photos
+from fusiform.experiments.rendered_hierarchy import FIRST_TRAINING_PERSON
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
-from fusiform.experiments.reproduction.results import Finding, Row
-from fusiform.face3d.render.portraits import Studio
+from fusiform.experiments.reproduction.context import Context
+from fusiform.experiments.reproduction.results import Outcome, Row
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.face3d.render.view import Camera, View
 from fusiform.geometry import alignments
 from fusiform.geometry.pyramid import Pyramid
@@ -25,36 +26,43 @@ VIEW = View(Camera(SIDE / 2, SIDE / 2, 80 / 140))
 CELLS = (1, 2, 3, 4, 6, 8, 10)
 
 
-def run(lab: Lab) -> Finding:
-    studio, people = Studio(lab.model, lab.seed, SIDE), lab.size.clutter_people
+def run(context: Context) -> Outcome:
+    """Measure, for each template size, how well a face is matched across backgrounds."""
+    synthetic, people = (
+        SyntheticPeople(context.model, context.seed, SIDE),
+        context.size.clutter_people,
+    )
     shots = product(range(people), range(BACKGROUNDS))
-    photos = list(lab.map(lambda shot: studio.portrait(*shot, VIEW).pixels, shots))
-    teachers = [studio.portrait(FIRST_TEACHER + at, 0, VIEW) for at in range(TEMPLATE_FACES)]
+    photos = list(context.map(lambda shot: synthetic.portrait(*shot, VIEW).pixels, shots))
+    training_people = [
+        synthetic.portrait(FIRST_TRAINING_PERSON + at, 0, VIEW) for at in range(TEMPLATE_FACES)
+    ]
 
     def respond(cells: int) -> Floats:
-        rng, reach = lab.rng("clutter", cells), (10 - cells) / 20
+        rng, reach = context.rng("clutter", cells), (10 - cells) / 20
         faces = [
             (
                 Pyramid.of_rgb(own.pixels),
                 alignments.moved(own.alignment, np.r_[rng.uniform(-reach, reach, 2), 0, 0]),
             )
-            for own in teachers
+            for own in training_people
         ]
         exact = Settings.literal(scales=1, components=None, consensus=None)
         bank = fit_whole(faces, Window(cells, cells, 8, 80), exact, rng)
-        return unit(seen(lab, photos, lambda pyramid: bank.respond(pyramid, None)))
+        return unit(map_photos(context, photos, lambda pyramid: bank.respond(pyramid, None)))
 
     model = bundled_hierarchy().model
-    default = _areas(
-        lab.kept(
-            "clutter-default", lambda: model.identities(seen(lab, photos, layer2(model.lower)))
+    default = _aucs(
+        context.cached_array(
+            "clutter-default",
+            lambda: model.identities(map_photos(context, photos, layer2(model.lower))),
         )
     )
     rows = []
     for cells in CELLS:
-        areas = _areas(lab.kept(f"clutter-{cells}", lambda: respond(cells)))  # noqa: B023
+        aucs = _aucs(context.cached_array(f"clutter-{cells}", partial(respond, cells)))
         rows.append(
-            Row.of(f"AUC, templates of {8 * cells} px", None, areas, len(photos), default, unit="")
+            Row.of(f"AUC, templates of {8 * cells} px", None, aucs, len(photos), default, unit="")
         )
     figure, (axes,) = charts.panels()
     values, spreads = np.array([(row.ours, row.spread) for row in rows], float).T
@@ -69,15 +77,15 @@ def run(lab: Lab) -> Finding:
         f"{5 * TEMPLATE_FACES} HOG templates cut from other faces are pooled over the whole "
         "picture. The paper gives a rising curve and no figures."
     )
-    return Finding(method, rows, figure)
+    return Outcome(method, rows, figure)
 
 
-def _areas(signatures: Floats) -> Floats:
+def _aucs(signatures: Floats) -> Floats:
     """Over all pairs within each of some groups of people."""
-    areas = []
+    aucs = []
     for group in np.array_split(signatures.reshape(-1, BACKGROUNDS, signatures.shape[1]), GROUPS):
         rows = unit(np.vstack(list(group)).astype(np.float64))
         first, second = np.triu_indices(len(rows), 1)
         same = first // BACKGROUNDS == second // BACKGROUNDS
-        areas.append(roc_auc_score(same, (rows @ rows.T)[first, second]))
-    return np.array(areas)
+        aucs.append(roc_auc_score(same, (rows @ rows.T)[first, second]))
+    return np.array(aucs)

@@ -8,12 +8,12 @@ import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.experiments.evaluation.variants import jittered, masked
-from fusiform.experiments.liao import hierarchies as models
-from fusiform.experiments.liao.matching import accuracies
+from fusiform.experiments.liao import hierarchies
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import Split, split
-from fusiform.experiments.reproduction.results import Finding, Row
+from fusiform.experiments.reproduction.matching import accuracies
+from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training.templates import fit_whole
@@ -24,38 +24,39 @@ MAPPED_PHOTOS = 20
 SETTINGS = Settings.literal(features=("hog",), whiten=True, components=100)
 
 
-def with_background(pixels: Bytes, rng: np.random.Generator) -> Bytes:
+def _with_background(pixels: Bytes, rng: np.random.Generator) -> Bytes:
     return jittered(pixels, rng, most_degrees=0)
 
 
-def without_background(pixels: Bytes, rng: np.random.Generator) -> Bytes:
-    return with_background(pixels * (masked(np.zeros_like(pixels), rng) > 0), rng)
+def _without_background(pixels: Bytes, rng: np.random.Generator) -> Bytes:
+    return _with_background(pixels * (masked(np.zeros_like(pixels), rng) > 0), rng)
 
 
-def run(lab: Lab) -> Finding:
-    own, rows = split(lab), []
+def run(context: Context) -> Outcome:
+    """Measure accuracy against the share of windows pooled, and map where the templates win."""
+    lfw, rows = split(context), []
     figure, axes = charts.panels(4, 6.4, rows=2)
-    kinds, scenes = ("face", "noise"), {"with": with_background, "without": without_background}
-    banks = {kind: _bank(own, kind) for kind in kinds}
+    kinds, scenes = ("face", "noise"), {"with": _with_background, "without": _without_background}
+    banks = {kind: _bank(lfw, kind) for kind in kinds}
     for (column, scene), (kind, colour) in product(
         enumerate(scenes), zip(kinds, (charts.OURS, charts.PAPER), strict=True)
     ):
-        bank, alter, pairs = banks[kind], scenes[scene], own.few_pairs
-        photos = [*own.few_people.photos, *pairs.photos]
-        pooled = lab.kept(
+        bank, alter, pairs = banks[kind], scenes[scene], lfw.few_pairs
+        photos = [*lfw.few_people.photos, *pairs.photos]
+        pooled = context.cached_array(
             f"consensus-{kind}-{scene}",
-            lambda: models.seen(lab, photos, lambda pyramid: _pooled(bank, pyramid), alter),  # noqa: B023
+            partial(hierarchies.map_photos, context, photos, partial(_pooled, bank), alter),
         )
-        taught, tested = np.split(pooled.swapaxes(0, 1), [len(own.few_people.photos)], axis=1)
+        training, tested = np.split(pooled.swapaxes(0, 1), [len(lfw.few_people.photos)], axis=1)
         curve = [
             accuracies(
-                pairs.cosines(models.layer3(known, own.few_people, SETTINGS)(new)), pairs.same
+                pairs.cosines(hierarchies.layer3(known, lfw.few_people, SETTINGS)(new)), pairs.same
             )
-            for known, new in zip(taught, tested, strict=True)
+            for known, new in zip(training, tested, strict=True)
         ]
         default = accuracies(
             pairs.cosines(
-                models.default_signatures(own, f"{scene}-background", pairs.photos, alter)
+                hierarchies.default_signatures(lfw, f"{scene}-background", pairs.photos, alter)
             ),
             pairs.same,
         )
@@ -82,27 +83,29 @@ def run(lab: Lab) -> Finding:
         )
         if scene == "with":
             # Unjittered, so that every face is in the middle.
-            places = models.seen(lab, pairs.photos[:MAPPED_PHOTOS], partial(_winners, bank)).ravel()
+            places = hierarchies.map_photos(
+                context, pairs.photos[:MAPPED_PHOTOS], partial(_winners, bank)
+            ).ravel()
             chart = axes[2 + kinds.index(kind)]
             chart.hist2d(places.real, places.imag, bins=25, range=[[0, 250]] * 2, cmap="Greens")
             chart.set(title=f"Where {kind} templates win", ylim=(250, 0), aspect=1)
     axes[0].legend(frameon=False)
     method = (
-        f"LFW jittered without rotation. {5 * lab.size.few_template_faces:,} whitened HOG "
+        f"LFW jittered without rotation. {5 * context.size.few_template_faces:,} whitened HOG "
         "templates vote through 20 hash tables of 24 bits. The paper gives curves, and says that "
         "90% of the windows can go without loss. Its backgrounds were cut away; ours are blacked "
         "out round an oval."
     )
-    return Finding(method, rows, figure)
+    return Outcome(method, rows, figure)
 
 
-def _bank(own: Split, kind: str) -> WholeTemplates:
-    lab, rng = own.lab, own.lab.rng("consensus", kind)
-    faces = models.faces_in(lab, own.template_photos(lab.size.few_template_faces))
+def _bank(lfw: Split, kind: str) -> WholeTemplates:
+    context, rng = lfw.context, lfw.context.rng("consensus", kind)
+    faces = hierarchies.faces_in(context, lfw.template_photos(context.size.few_template_faces))
     if kind == "noise":
         noise = (rng.normal(128, 40, (250, 250)).clip(0, 255).astype(np.uint8) for _ in faces)
-        faces = [(Pyramid(picture), models.CENTRE) for picture in noise]
-    return fit_whole(faces, face_window("hog"), replace(SETTINGS, seed=lab.seed), rng)
+        faces = [(Pyramid(picture), hierarchies.CENTRE) for picture in noise]
+    return fit_whole(faces, face_window("hog"), replace(SETTINGS, seed=context.seed), rng)
 
 
 def _pooled(bank: WholeTemplates, pyramid: Pyramid) -> Floats:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.experiments.evaluation.variants import VARIANTS, Alteration
-from fusiform.experiments.liao.matching import People
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import Split
+from fusiform.experiments.reproduction.matching import People
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus.finder import Finder
 from fusiform.hierarchy.model import LowerLayers
@@ -25,84 +25,95 @@ CENTRE = np.array([125 + 125j, 96])
 """Where LFW's faces roughly are."""
 
 
-def seen(
-    lab: Lab,
+def map_photos(
+    context: Context,
     photos: Sequence[Source],
-    look: Callable[[Pyramid], NDArray[Any]],
+    respond: Callable[[Pyramid], NDArray[Any]],
     alter: Alteration = VARIANTS["original"],
 ) -> NDArray[Any]:
-    """A row for each photo. Its alteration is drawn by its place in the list."""
+    """Return a row for each of `photos`: the function's value on its pyramid, after `alter`.
+
+    A photo's alteration is drawn by its place in the list.
+    """
 
     def one(index: int) -> NDArray[Any]:
-        grey: Bytes = alter(read(photos[index]).grey, lab.rng("alteration", index))
-        return look(Pyramid(np.ascontiguousarray(grey)))
+        grey: Bytes = alter(read(photos[index]).grey, context.rng("alteration", index))
+        return respond(Pyramid(np.ascontiguousarray(grey)))
 
-    return lab.map(one, range(len(photos)))
+    return context.map(one, range(len(photos)))
 
 
-def faces_in(lab: Lab, photos: Sequence[Source], finder: Finder | None = None) -> Faces:
-    """Located by a finder, or else taken to be central, as the paper crops them."""
+def faces_in(context: Context, photos: Sequence[Source], finder: Finder | None = None) -> Faces:
+    """Return each photo's pyramid and face, located by `finder` or else taken to be central."""
 
     def locate(photo: Source) -> tuple[Pyramid, Points]:
         pyramid = Pyramid(read(photo).grey)
         return pyramid, finder.strongest(pyramid, MIN_FACE_PIXELS) if finder else CENTRE
 
-    return list(ordered_map(locate, photos, lab.jobs))
+    return list(ordered_map(locate, photos, context.jobs))
 
 
 def layer2(lower: LowerLayers, searches: bool = False) -> Callable[[Pyramid], Floats]:
-    """As `layers` pools over a picture. Templates that all search ignore the alignment."""
+    """Return a function from a picture to the response of `lower`, as `layers` pools it.
+
+    If every template `searches` the whole picture, the finder is not run.
+    """
     if searches:
         return lambda pyramid: lower.respond_anywhere(pyramid, CENTRE)
     return lambda pyramid: lower.respond(pyramid, lower.finder.strongest(pyramid, MIN_FACE_PIXELS))
 
 
 def layer3(responses: Floats, people: People, settings: Settings) -> Callable[[Floats], Floats]:
+    """Return a layer 3, learned with `settings` from layer 2's `responses` to `people`."""
     return fit_identities(Examples(responses, people.labels), settings)
 
 
-def reading(lab: Lab, name: str) -> Settings:
-    """The paper's model, "whitened" or "literal", at the lab's size."""
-    size = lab.size
+def paper_settings(context: Context, name: str) -> Settings:
+    """Return the settings of the paper's model, "whitened" or "literal", at the context's size."""
+    size = context.size
     settings = (
         Settings.paper()
         if name == "whitened"
         else Settings.literal(consensus=size.hashed_consensus)
     )
     return replace(
-        settings, seed=lab.seed, template_faces=size.template_faces, components=size.components
+        settings, seed=context.seed, template_faces=size.template_faces, components=size.components
     )
 
 
 def paper_layer2(split: Split, name: str) -> Callable[[Pyramid], Floats]:
-    """HOG's responses and then LBP's."""
-    settings, finder = reading(split.lab, name), split.default.lower.finder
+    """Return the `layer2` of the paper's model by `name`: HOG's responses and then LBP's."""
+    settings, finder = paper_settings(split.context, name), split.default.lower.finder
     searches = settings.voting == "hashed"
 
     def train() -> LowerLayers:
         photos = split.template_photos(settings.template_faces)
         return LowerLayers(
             finder,
-            fit_templates(faces_in(split.lab, photos, None if searches else finder), settings),
+            fit_templates(faces_in(split.context, photos, None if searches else finder), settings),
         )
 
-    return layer2(split.lab.trained(f"{split.name}-{name}", train, LowerLayers), searches)
+    return layer2(split.context.cached_model(f"{split.name}-{name}", train, LowerLayers), searches)
 
 
 def paper_responses(split: Split, name: str, variant: str | None) -> Floats:
-    """To the split's test photos in a variant, or with None, to its training people."""
+    """Return `paper_layer2` of the test photos in a `variant`, or with None, the training ones."""
     photos = split.pairs.photos if variant else split.people.photos
-    return split.lab.kept(
+    return split.context.cached_array(
         f"{split.name}-{name}-{variant or 'training'}",
-        lambda: seen(split.lab, photos, paper_layer2(split, name), VARIANTS[variant or "original"]),
+        lambda: map_photos(
+            split.context, photos, paper_layer2(split, name), VARIANTS[variant or "original"]
+        ),
     )
 
 
 def default_signatures(
     split: Split, name: str, photos: Sequence[Source], alter: Alteration = VARIANTS["original"]
 ) -> Floats:
+    """Return our default hierarchy's signatures of `photos` after `alter`, cached under `name`."""
+
     def compute() -> Floats:
         model = split.default
-        return model.identities(seen(split.lab, photos, layer2(model.lower), alter))
+        return model.identities(map_photos(split.context, photos, layer2(model.lower), alter))
 
-    return split.lab.kept(f"{split.name}-default-{name}", compute)
+    return split.context.cached_array(f"{split.name}-default-{name}", compute)

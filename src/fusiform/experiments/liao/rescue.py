@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from fusiform.arrays import Bytes, Floats
-from fusiform.experiments.liao import hierarchies as models
-from fusiform.experiments.liao.matching import accuracies
+from fusiform.experiments.liao import hierarchies
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import split
-from fusiform.experiments.reproduction.results import Finding, Row
+from fusiform.experiments.reproduction.matching import accuracies
+from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.geometry import alignments, crops
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.io.photos import MIN_FACE_PIXELS
@@ -19,42 +19,49 @@ from fusiform.io.photos import MIN_FACE_PIXELS
 ERRORS = (0, 0.05, 0.1, 0.2)
 
 
-def run(lab: Lab) -> Finding:
-    own = split(lab)
-    pairs, model = own.few_pairs, own.default
-    identities = models.layer3(
-        models.paper_responses(own, "whitened", None), own.people, models.reading(lab, "whitened")
+def run(context: Context) -> Outcome:
+    """Measure accuracy against alignment error, for an aligned pipeline and the hierarchies."""
+    lfw = split(context)
+    pairs, model = lfw.few_pairs, lfw.default
+    identities = hierarchies.layer3(
+        hierarchies.paper_responses(lfw, "whitened", None),
+        lfw.people,
+        hierarchies.paper_settings(context, "whitened"),
     )
 
     def misaligned(error: float, grey: Bytes, rng: np.random.Generator) -> Bytes:
         alignment = model.lower.finder.strongest(Pyramid(grey), MIN_FACE_PIXELS)
         return crops.crop(
-            grey, alignments.moved(alignment, error * rng.standard_normal(4)), 250, models.CENTRE
+            grey,
+            alignments.moved(alignment, error * rng.standard_normal(4)),
+            250,
+            hierarchies.CENTRE,
         )
 
     def measure() -> Floats:
         readers: list[tuple[Callable[[Pyramid], Floats], Callable[[Floats], Floats]]] = [
-            (partial(model.lower.respond, alignment=models.CENTRE), model.identities),
-            (models.paper_layer2(own, "whitened"), identities),
-            (models.layer2(model.lower), model.identities),
+            (partial(model.lower.respond, alignment=hierarchies.CENTRE), model.identities),
+            (hierarchies.paper_layer2(lfw, "whitened"), identities),
+            (hierarchies.layer2(model.lower), model.identities),
         ]
         curves = []
         for error in ERRORS:
             photos = list(
-                models.seen(
-                    lab,
+                hierarchies.map_photos(
+                    context,
                     pairs.photos,
                     lambda pyramid: pyramid.octaves[0],
                     partial(misaligned, error),
                 )
             )
             scores = (
-                pairs.cosines(upper(models.seen(lab, photos, lower))) for lower, upper in readers
+                pairs.cosines(upper(hierarchies.map_photos(context, photos, lower)))
+                for lower, upper in readers
             )
             curves.append([accuracies(own, pairs.same) for own in scores])
         return np.array(curves)
 
-    curves, rows = lab.kept("rescue", measure), []
+    curves, rows = context.cached_array("rescue", measure), []
     for error, (aligned, paper, default) in zip(ERRORS, curves, strict=True):
         rows.append(Row.of(f"Error {error:g}: aligned pipeline", None, aligned, pairs.same.size))
         rows.append(Row.of(f"Error {error:g}: hierarchy", None, paper, pairs.same.size, default))
@@ -81,4 +88,4 @@ def run(lab: Lab) -> Finding:
         "that alignment. The hierarchies look at the same crop for themselves. The paper did not "
         "run this."
     )
-    return Finding(method, rows, figure)
+    return Outcome(method, rows, figure)

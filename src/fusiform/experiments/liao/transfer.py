@@ -8,14 +8,14 @@ import numpy as np
 
 from fusiform.arrays import Floats
 from fusiform.errors import DataError
-from fusiform.experiments.liao import hierarchies as models
-from fusiform.experiments.liao.matching import Pairs, People, accuracies
+from fusiform.experiments.liao import hierarchies
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import split
-from fusiform.experiments.reproduction.results import Finding, Row
-from fusiform.face3d.render.portraits import Studio
-from fusiform.face3d.render.scenery import Ranges
+from fusiform.experiments.reproduction.matching import Pairs, People, accuracies
+from fusiform.experiments.reproduction.results import Outcome, Row
+from fusiform.face3d.render.ranges import Ranges
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.hierarchy.model import LowerLayers
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training.identities import POOLED_PHOTOS
@@ -37,7 +37,7 @@ FOLDS, FEWEST_PEOPLE = 3, 18
 
 
 @dataclass(frozen=True)
-class DataSet:
+class _DataSet:
     name: str
     key: str
     template_photos: Sequence[Source]
@@ -45,30 +45,33 @@ class DataSet:
     pairs: Pairs
 
 
-def run(lab: Lab) -> Finding:
-    own, size = split(lab), lab.size
-    lfw = DataSet(
-        "LFW", "lfw", own.template_photos(size.few_template_faces), own.few_people, own.few_pairs
+def run(context: Context) -> Outcome:
+    """Measure each mix of data sets. Raises DataError if the second has too few people."""
+    lfw, size = split(context), context.size
+    first = _DataSet(
+        "LFW", "lfw", lfw.template_photos(size.few_template_faces), lfw.few_people, lfw.few_pairs
     )
-    sets, finder = (lfw, _second(lab)), own.default.lower.finder
+    sets, finder = (first, _second(context)), lfw.default.lower.finder
     hashed = Settings.paper(
         features=("hog",), voting="hashed", hash_bits=28, components=size.components
     )
 
-    def accuracy(settings: Settings, lower: DataSet, upper: DataSet, test: DataSet) -> Floats:
-        def responses(data: DataSet) -> list[Floats]:
+    def accuracy(settings: Settings, lower: _DataSet, upper: _DataSet, test: _DataSet) -> Floats:
+        def responses(data: _DataSet) -> list[Floats]:
             def compute() -> Floats:
                 banks = fit_templates(
-                    models.faces_in(lab, lower.template_photos, finder),
-                    replace(settings, seed=lab.seed),
+                    hierarchies.faces_in(context, lower.template_photos, finder),
+                    replace(settings, seed=context.seed),
                 )
-                look = models.layer2(LowerLayers(finder, banks))
-                return models.seen(lab, [*data.people.photos, *data.pairs.photos], look)
+                respond = hierarchies.layer2(LowerLayers(finder, banks))
+                return hierarchies.map_photos(
+                    context, [*data.people.photos, *data.pairs.photos], respond
+                )
 
             name = f"transfer-{settings.templates}-{lower.key}-{data.key}"
-            return np.split(lab.kept(name, compute), [len(data.people.photos)])
+            return np.split(context.cached_array(name, compute), [len(data.people.photos)])
 
-        identities = models.layer3(responses(upper)[0], upper.people, settings)
+        identities = hierarchies.layer3(responses(upper)[0], upper.people, settings)
         return accuracies(test.pairs.cosines(identities(responses(test)[1])), test.pairs.same)
 
     rows = []
@@ -86,48 +89,50 @@ def run(lab: Lab) -> Finding:
                 default,
             )
         )
-    stand_in = "" if lab.second else " Rendered people stand in for the paper's SUFR-W."
+    stand_in = "" if context.second else " Rendered people stand in for the paper's SUFR-W."
     method = (
         f"Each row names what layers 2 and 3 learned from, and what was tested.{stand_in} Whitened "
         f"HOG templates of {size.few_template_faces} faces vote through 28-bit hashes near the "
         f"found face. Layer 3 has up to {size.few_people} people, for our default too. The finder "
         "learned from LFW."
     )
-    return Finding(method, rows, charts.bars(rows))
+    return Outcome(method, rows, charts.bars(rows))
 
 
-def _second(lab: Lab) -> DataSet:
+def _second(context: Context) -> _DataSet:
     """Dealt into people for the templates, for layer 3 and for the test."""
     galleries: Sequence[Sequence[Source]]
-    if lab.second:
-        galleries = [own for own in people_in(lab.second).values() if len(own) > 1]
+    if context.second:
+        galleries = [own for own in people_in(context.second).values() if len(own) > 1]
         if len(galleries) < FEWEST_PEOPLE:
-            raise DataError(f"{lab.second} needs {FEWEST_PEOPLE} people with two or more photos")
+            raise DataError(
+                f"{context.second} needs {FEWEST_PEOPLE} people with two or more photos"
+            )
         name, key = (
-            lab.second.resolve().name,
-            hashlib.sha256(repr((lab.second.resolve(), galleries)).encode()).hexdigest()[:12],
+            context.second.resolve().name,
+            hashlib.sha256(repr((context.second.resolve(), galleries)).encode()).hexdigest()[:12],
         )
     else:
-        studio = Studio(lab.model, lab.seed, 250, Ranges(picture_mm=360))
+        synthetic = SyntheticPeople(context.model, context.seed, 250, Ranges(picture_mm=360))
         galleries = [
             list(own)
-            for own in lab.map(
+            for own in context.map(
                 lambda person: [
-                    studio.portrait(person, shot).pixels for shot in range(POOLED_PHOTOS)
+                    synthetic.portrait(person, shot).pixels for shot in range(POOLED_PHOTOS)
                 ],
-                range(3 * lab.size.few_people),
+                range(3 * context.size.few_people),
             )
         ]
         name = key = "rendered"
-    templates = People.of(galleries[::3], POOLED_PHOTOS).photos[: lab.size.few_template_faces]
-    people = People.of(galleries[1::3][: lab.size.few_people], POOLED_PHOTOS)
-    return DataSet(
-        name, key, templates, people, _pairs(lab, People.of(galleries[2::3], POOLED_PHOTOS))
+    templates = People.of(galleries[::3], POOLED_PHOTOS).photos[: context.size.few_template_faces]
+    people = People.of(galleries[1::3][: context.size.few_people], POOLED_PHOTOS)
+    return _DataSet(
+        name, key, templates, people, _pairs(context, People.of(galleries[2::3], POOLED_PHOTOS))
     )
 
 
-def _pairs(lab: Lab, people: People) -> Pairs:
-    rng, labels, folds = lab.rng("transfer"), people.labels, []
+def _pairs(context: Context, people: People) -> Pairs:
+    rng, labels, folds = context.rng("transfer"), people.labels, []
     for fold in range(FOLDS):
         first, second = np.triu_indices(len(labels), 1)
         within = (labels[first] % FOLDS == fold) & (labels[second] % FOLDS == fold)
@@ -136,7 +141,7 @@ def _pairs(lab: Lab, people: People) -> Pairs:
             for same in (True, False)
         )
         chosen = np.hstack(
-            [np.resize(rng.permutation(kind), lab.size.few_pairs // 2) for kind in kinds]
+            [np.resize(rng.permutation(kind), context.size.few_pairs // 2) for kind in kinds]
         )
         folds.append([first[chosen], second[chosen]])
     ends = np.swapaxes(folds, 0, 1)

@@ -2,31 +2,33 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from fusiform.arrays import Floats
 from fusiform.experiments.evaluation.variants import VARIANTS
-from fusiform.experiments.liao import baselines
-from fusiform.experiments.liao import hierarchies as models
-from fusiform.experiments.liao.matching import accuracies
+from fusiform.experiments.liao import baselines, hierarchies
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import Split, split
-from fusiform.experiments.reproduction.results import Finding, Row
+from fusiform.experiments.reproduction.matching import accuracies
+from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.scoring.fitting import SVM_PAIRS, HeldOut, fit_difference_svm
 
 MODELS = ("HOG", "HOG + LBP", "HOG + LBP, SVM")
 
 
-def run(lab: Lab) -> Finding:
-    rows = list(model_rows(lab, "original", (84.73, 86.15, 87.55)))
-    rows.append(baseline_row(lab, "SIFT bag of words, SVM", 57.73, "sift", "original"))
-    return Finding(method(lab), rows, charts.bars(rows))
+def run(context: Context) -> Outcome:
+    """Measure the models and the SIFT baseline on LFW as it is."""
+    rows = list(model_rows(context, "original", (84.73, 86.15, 87.55)))
+    rows.append(baseline_row(context, "SIFT bag of words, SVM", 57.73, "sift", "original"))
+    return Outcome(method(context), rows, charts.bars(rows))
 
 
-def method(lab: Lab) -> str:
-    size, first = lab.size, split(lab, lab.size.splits[0])
+def method(context: Context) -> str:
+    """Return the report's description of the models and their training."""
+    size, first = context.size, split(context, context.size.splits[0])
     return (
         f"{sum(map(len, size.splits))} of LFW's folds, with no test person in any training set. "
         f"{5 * size.template_faces:,} templates, {size.components} components, and a layer 3 from "
@@ -37,41 +39,50 @@ def method(lab: Lab) -> str:
     )
 
 
-def model_rows(lab: Lab, variant: str, published: tuple[float, ...]) -> Iterator[Row]:
-    def default(own: Split) -> Floats:
-        return own.pairs.cosines(
-            models.default_signatures(own, variant, own.pairs.photos, VARIANTS[variant])
+def model_rows(context: Context, variant: str, published: tuple[float, ...]) -> Iterator[Row]:
+    """Yield a row for each reading of the `MODELS` on a `variant`, beside `published` values."""
+
+    def default(lfw: Split) -> Floats:
+        return lfw.pairs.cosines(
+            hierarchies.default_signatures(lfw, variant, lfw.pairs.photos, VARIANTS[variant])
         )
 
-    usual, count = _over_folds(lab, default)
+    usual, count = _over_folds(context, default)
     for reading in ("whitened", "literal"):
         for model, paper in zip(MODELS, published, strict=True):
-            ours, _ = _over_folds(lab, lambda own: _scores(own, reading, model, variant))  # noqa: B023
+            ours, _ = _over_folds(context, partial(_scores, reading, model, variant))
             yield Row.of(
                 f"{model}, {reading}", paper, ours, count, usual if reading == "whitened" else None
             )
 
 
-def baseline_row(lab: Lab, what: str, paper: float, name: str, variant: str) -> Row:
-    return Row.of(what, paper, *_over_folds(lab, lambda own: baselines.scores(own, name, variant)))
+def baseline_row(context: Context, what: str, paper: float, name: str, variant: str) -> Row:
+    """Return the row `what`: the baseline `name` on a `variant`, beside the `paper`'s value."""
+    return Row.of(
+        what, paper, *_over_folds(context, lambda lfw: baselines.scores(lfw, name, variant))
+    )
 
 
-def _over_folds(lab: Lab, score: Callable[[Split], Floats]) -> tuple[Floats, int]:
-    splits = (split(lab, folds) for folds in lab.size.splits)
+def _over_folds(context: Context, score: Callable[[Split], Floats]) -> tuple[Floats, int]:
+    splits = (split(context, folds) for folds in context.size.splits)
     scores, same = map(
-        np.vstack, zip(*((score(own), own.pairs.same) for own in splits), strict=True)
+        np.vstack, zip(*((score(lfw), lfw.pairs.same) for lfw in splits), strict=True)
     )
     return accuracies(scores, same), same.size
 
 
-def _scores(own: Split, reading: str, model: str, variant: str) -> Floats:
-    taught, tested = (models.paper_responses(own, reading, photos) for photos in (None, variant))
-    settings = models.reading(own.lab, reading)
+def _scores(reading: str, model: str, variant: str, lfw: Split) -> Floats:
+    training, tested = (
+        hierarchies.paper_responses(lfw, reading, photos) for photos in (None, variant)
+    )
+    settings = hierarchies.paper_settings(lfw.context, reading)
     if model == "HOG":
         settings = replace(settings, features=("hog",))
-        taught, tested = (np.hsplit(responses, 2)[0] for responses in (taught, tested))
-    identities = models.layer3(taught, own.people, settings)
+        training, tested = (np.hsplit(responses, 2)[0] for responses in (training, tested))
+    identities = hierarchies.layer3(training, lfw.people, settings)
     if "SVM" not in model:
-        return own.pairs.cosines(identities(tested))
-    examples = HeldOut(identities(taught), own.people.labels).pairs(own.lab.rng("svm"), SVM_PAIRS)
-    return fit_difference_svm(*examples)(*own.pairs.sides(identities(tested)))
+        return lfw.pairs.cosines(identities(tested))
+    examples = HeldOut(identities(training), lfw.people.labels).pairs(
+        lfw.context.rng("svm"), SVM_PAIRS
+    )
+    return fit_difference_svm(*examples)(*lfw.pairs.sides(identities(tested)))

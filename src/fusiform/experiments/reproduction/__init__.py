@@ -1,4 +1,4 @@
-"""The tables and figures of both papers. Each experiment is a module with a `run(lab)`."""
+"""The tables and figures of both papers. Each experiment is a module with a `run(context)`."""
 
 EXPERIMENTS = {
     "clutter": "Liao et al., figure 2",

@@ -12,6 +12,7 @@ PAPER, OURS, DEFAULT = "#999999", "#1f6fb2", "#d9731a"
 
 
 def panels(count: int = 1, height: float = 3.4, rows: int = 1) -> tuple[Figure, list[Axes]]:
+    """Return a figure `height` inches tall, and its `count` axes, laid out in `rows`."""
     figure = Figure((8 if count == 1 else 10, height), layout="constrained")
     axes = list(figure.subplots(rows, count // rows, squeeze=False).flat)
     for own in axes:
@@ -20,6 +21,7 @@ def panels(count: int = 1, height: float = 3.4, rows: int = 1) -> tuple[Figure, 
 
 
 def draw_bars(axes: Axes, rows: Sequence[Row], label: str) -> None:
+    """Draw the paper's value, ours and our default's for each of `rows`, along an axis `label`."""
     series = [
         ("Paper", PAPER, [(row.paper, None) for row in rows]),
         ("Ours, at its settings", OURS, [(row.ours, row.spread) for row in rows]),
@@ -43,6 +45,7 @@ def draw_bars(axes: Axes, rows: Sequence[Row], label: str) -> None:
 
 
 def bars(rows: Sequence[Row], label: str = "Accuracy, %") -> Figure:
+    """Return a figure of `draw_bars`, with its legend."""
     figure, (axes,) = panels(height=1.3 + 0.45 * len(rows))
     draw_bars(axes, rows, label)
     figure.legend(loc="outside upper right", ncols=3, frameon=False)

@@ -7,8 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fusiform.experiments.evaluation.pairs import Pair, photos_in, read_pairs
-from fusiform.experiments.liao.matching import Pairs, People
-from fusiform.experiments.reproduction.lab import Lab
+from fusiform.experiments.reproduction.context import Context
+from fusiform.experiments.reproduction.matching import Pairs, People
 from fusiform.hierarchy.model import Model
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training.identities import POOLED_PHOTOS
@@ -25,6 +25,7 @@ LAST_FOLDS = (7, 8, 9)
 
 
 def photo_folder() -> Path:
+    """Return LFW's folder, downloading it if need be. Raises DataError if that fails."""
     folder = in_data_folder("lfw") or cache_folder() / "lfw"
     if not folder.exists():
         archive = fetch(MIRROR + ARCHIVE[0], folder.with_suffix(".tgz"), ARCHIVE[1])
@@ -37,13 +38,16 @@ def photo_folder() -> Path:
 
 
 def pair_list() -> Path:
+    """Return LFW's pairs.txt, downloading it if need be. Raises DataError if that fails."""
     own = in_data_folder("lfw-protocol", "pairs.txt")
     return own or fetch(MIRROR + PAIRS[0], cache_folder() / "pairs.txt", PAIRS[1])
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    lab: Lab
+    """Some of LFW's folds to test on, and the people outside them to train on."""
+
+    context: Context
     name: str
     folds: list[list[Pair]]
     other_folds: list[list[Pair]]
@@ -53,33 +57,37 @@ class Split:
 
     @cached_property
     def pairs(self) -> Pairs:
-        return Pairs.of(self.folds, self.lab.size.pairs)
+        """The test pairs."""
+        return Pairs.of(self.folds, self.context.size.pairs)
 
     @cached_property
     def few_pairs(self) -> Pairs:
-        return Pairs.of(self.folds, self.lab.size.few_pairs)
+        """Fewer test pairs, for experiments with many conditions."""
+        return Pairs.of(self.folds, self.context.size.few_pairs)
 
     @cached_property
     def people(self) -> People:
-        return People.of(self._regulars[: self.lab.size.people], self.lab.size.photos_each)
+        """Those from whom layer 3 learns."""
+        return People.of(self._regulars[: self.context.size.people], self.context.size.photos_each)
 
     @cached_property
     def few_people(self) -> People:
-        return People.of(self._regulars[: self.lab.size.few_people], POOLED_PHOTOS)
+        """Fewer of those, for experiments with many conditions."""
+        return People.of(self._regulars[: self.context.size.few_people], POOLED_PHOTOS)
 
     def template_photos(self, count: int) -> list[str]:
-        """Those of no use to layer 3 come first."""
+        """Return `count` training photos for layer 2. Those of no use to layer 3 come first."""
         return [photo for own in sorted(self.spare, key=len) for photo in own][:count]
 
     @cached_property
     def default(self) -> Model:
         """Our default hierarchy, trained as `train` does, without the tested people."""
-        most = self.lab.size.default_photos
+        most = self.context.size.default_photos
         everyone = People.of(self.spare)
         if len(everyone.photos) > most:
             everyone = People.of(self._regulars[: most // POOLED_PHOTOS], POOLED_PHOTOS)
-        trainer = Trainer(Settings(seed=self.lab.seed), jobs=self.lab.jobs)
-        return self.lab.trained(
+        trainer = Trainer(Settings(seed=self.context.seed), jobs=self.context.jobs)
+        return self.context.cached_model(
             f"{self.name}-default", lambda: trainer.train(everyone.photos, everyone.labels), Model
         )
 
@@ -88,19 +96,20 @@ class Split:
         return [own for own in self.spare if len(own) >= POOLED_PHOTOS]
 
 
-def split(lab: Lab, tested: tuple[int, ...] = LAST_FOLDS) -> Split:
+def split(context: Context, tested: tuple[int, ...] = LAST_FOLDS) -> Split:
+    """Return the split that tests the folds `tested`, counted from 0."""
     # The cache would take a default and the same value given for two different calls.
-    return _split(lab, tested)
+    return _split(context, tested)
 
 
 @lru_cache(maxsize=2)
-def _split(lab: Lab, tested: tuple[int, ...]) -> Split:
+def _split(context: Context, tested: tuple[int, ...]) -> Split:
     people = people_in(photo_folder())
     folds = read_pairs(pair_list(), people)
     chosen = [folds[index] for index in tested]
     shown = {photo for fold in chosen for photo in photos_in(fold)}
     return Split(
-        lab,
+        context,
         name="lfw" + "".join(map(str, tested)),
         folds=chosen,
         other_folds=[fold for index, fold in enumerate(folds) if index not in tested],

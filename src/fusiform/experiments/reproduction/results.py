@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True)
 class Row:
+    """One measure, `what`, over `n` cases: the paper's value, ours, and our default's."""
+
     what: str
     paper: float | None
     ours: float | None
@@ -19,6 +21,7 @@ class Row:
     spread: float | None = None
     """The standard deviation over folds, seeds or people."""
     default: float | None = None
+    """At our own settings: of the hierarchy, the memory or the 3D fit."""
     default_spread: float | None = None
     unit: str = "%"
 
@@ -32,12 +35,17 @@ class Row:
         default: ArrayLike | None = None,
         unit: str = "%",
     ) -> Self:
-        """From one value per repeat. Those to be given in % are passed as shares."""
+        """Summarise `ours` and `default`, which hold one value per repeat.
+
+        If the `unit` is %, they are passed as shares, and `paper` as a percentage.
+        """
         scale = 100 if unit == "%" else 1
         (mean, spread), usual = _summary(ours, scale), _summary(default, scale)
         return cls(what, paper, mean, int(n), spread, *usual, unit)
 
     def cells(self) -> list[str]:
+        """Return the row as text: what, the paper's value, ours, our default's, and n."""
+
         def cell(value: float | None, spread: float | None = None) -> str:
             if value is None:
                 return ""
@@ -61,7 +69,9 @@ def _summary(values: ArrayLike | None, scale: float) -> tuple[float | None, floa
 
 
 @dataclass(frozen=True)
-class Finding:
+class Outcome:
+    """What an experiment's `run` returns."""
+
     method: str
     """What was done, at what size, and how it differs from the paper."""
     rows: Sequence[Row]
@@ -70,6 +80,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Result:
+    """One experiment's rows, with the part of the paper that is their `source`."""
+
     name: str
     source: str
     size: str
@@ -78,11 +90,13 @@ class Result:
     rows: Sequence[Row]
 
     def record(self) -> dict[str, Any]:
+        """Return what the experiment's JSON file holds."""
         record = asdict(self)
         record["results"] = record.pop("rows")
         return record
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
+        """Return the result in a `record`. Raises KeyError or TypeError if it is none."""
         rows = [Row(**row) for row in record.pop("results")]
         return cls(**record, rows=rows)

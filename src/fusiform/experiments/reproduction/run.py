@@ -12,8 +12,8 @@ from PIL import Image
 from fusiform.errors import DataError
 from fusiform.experiments import report
 from fusiform.experiments.reproduction import EXPERIMENTS
-from fusiform.experiments.reproduction.lab import Lab
-from fusiform.experiments.reproduction.results import Finding, Result
+from fusiform.experiments.reproduction.context import Context
+from fusiform.experiments.reproduction.results import Outcome, Result
 from fusiform.experiments.reproduction.sizes import SIZES, Size
 from fusiform.face3d.loading import FaceModelLike
 from fusiform.io.files import replacing
@@ -22,9 +22,9 @@ from fusiform.io.photos import PathLike
 log = logging.getLogger(__name__)
 
 _INTRODUCTION = (
-    "The papers' values, ours at the papers' settings, and those of fusiform's defaults. After ± "
-    "comes the standard deviation over folds, seeds or people, and n counts the pairs, views or "
-    "photos tested. Nothing was trained or tuned on them."
+    "The papers' values, ours at the papers' settings, and ours at the default settings of our "
+    "hierarchy, memory and 3D fit. After ± comes the standard deviation over folds, seeds or "
+    "people, and n counts the pairs, views or photos tested. Nothing was trained or tuned on them."
 )
 
 
@@ -38,10 +38,41 @@ def reproduce(
     seed: int = 0,
     jobs: int | None = None,
 ) -> list[Result]:
-    """Run these experiments, or all, at the size "quick", "default" or "full".
+    """Reproduce the papers' tables and figures.
 
-    Each writes NAME.json and NAME.png, and `report.html` gathers all that `out` then holds. Slow
-    steps are cached, so a run that was stopped goes on where it was.
+    Slow steps are cached, so a run that was stopped goes on where it was.
+
+    Parameters
+    ----------
+    out
+        The folder. Each experiment writes NAME.json and NAME.png, and `report.html` gathers all
+        that it then holds.
+    experiments
+        Their names; all by default.
+    size
+        "quick" takes minutes, "default" under an hour, and "full" days.
+    second
+        For "transfer": a data set with a subfolder per person. Rendered people by default.
+    face_model
+        As for `load_face_model`.
+    seed
+        Of every random choice.
+    jobs
+        Threads; all cores by default.
+
+    Returns
+    -------
+    list of Result
+        One for each experiment, in order.
+
+    Raises
+    ------
+    ValueError
+        If an experiment or the size is unknown.
+    DataError
+        If LFW cannot be downloaded, `second` is unfit, or a file cannot be written.
+    ModelError
+        If the face model cannot be loaded.
     """
     experiments = [experiments] if isinstance(experiments, str) else experiments
     if unknown := set(experiments) - set(EXPERIMENTS):
@@ -51,11 +82,8 @@ def reproduce(
     if second and not Path(second).is_dir():
         raise DataError(f"the second data set {second} is not a folder")
     chosen = SIZES[size] if isinstance(size, str) else size
-    lab, out, results = (
-        Lab(chosen, seed, jobs, face_model, Path(second) if second else None),
-        Path(out),
-        [],
-    )
+    context = Context(chosen, seed, jobs, face_model, Path(second) if second else None)
+    out, results = Path(out), []
     for name in experiments or EXPERIMENTS:
         log.info("%s (%s)", name, EXPERIMENTS[name])
         is_earlier = (out / f"{name}.json").is_file()
@@ -64,11 +92,11 @@ def reproduce(
             replacing(out / f"{name}.png", over_photo=is_earlier) as picture,
         ):
             paper = EXPERIMENTS[name].split()[0].lower()
-            finding: Finding = import_module(f"fusiform.experiments.{paper}.{name}").run(lab)
+            outcome: Outcome = import_module(f"fusiform.experiments.{paper}.{name}").run(context)
             results.append(
-                Result(name, EXPERIMENTS[name], chosen.name, seed, finding.method, finding.rows)
+                Result(name, EXPERIMENTS[name], chosen.name, seed, outcome.method, outcome.rows)
             )
-            finding.figure.savefig(picture, format="png", dpi=100)
+            outcome.figure.savefig(picture, format="png", dpi=100)
             record.write(json.dumps(results[-1].record(), indent=1).encode())
         report.write_page(
             out / "report.html", "fusiform against its papers", _INTRODUCTION, _sections(out)

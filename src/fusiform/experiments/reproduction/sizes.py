@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True, kw_only=True)
 class Size:
+    """The numbers of people, photos, templates and repeats in a run."""
+
     name: str
 
     # Liao et al.
@@ -31,10 +33,10 @@ class Size:
     clutter_people: int
 
     # Allen et al.
-    teachers: int
+    hierarchy_people: int
     dimensions: int
     """The rendered people from whom the hierarchy learns, and the size of its layer 3."""
-    dreams: int
+    recogniser_renders: int
     """The renders from which the latents recogniser learns."""
     young: int
     old: int
@@ -67,9 +69,9 @@ DEFAULT = Size(
     timed_photos=20,
     timed_seconds=40,
     clutter_people=400,
-    teachers=3000,
+    hierarchy_people=3000,
     dimensions=2000,
-    dreams=7200,
+    recogniser_renders=7200,
     young=30,
     old=80,
     views=200,
@@ -97,9 +99,9 @@ QUICK = replace(
     timed_faces=200,
     timed_photos=2,
     clutter_people=30,
-    teachers=50,
+    hierarchy_people=50,
     dimensions=200,
-    dreams=400,
+    recogniser_renders=400,
     young=6,
     old=12,
     views=25,

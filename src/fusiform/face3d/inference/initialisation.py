@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Floats
-from fusiform.face3d.inference.belief import Belief
+from fusiform.face3d.inference.gaussian import Gaussian
 from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.models.morphable import FaceModel
 from fusiform.numerics.crp import local_map
@@ -14,12 +14,24 @@ from fusiform.numerics.crp import local_map
 
 @dataclass(frozen=True, eq=False)
 class KnownHead:
-    """Someone who was seen before."""
+    """What `size` earlier fits say about the person or group with this `label`."""
 
     label: str
-    belief: Belief
+    posterior: Gaussian
     """About their mean latents."""
     size: int
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierFits:
+    """What a memory brings to a fit."""
+
+    own: KnownHead | None = None
+    """The other fits of the person or group that the face is placed with. They are its prior."""
+    is_familiar: bool = False
+    """Whether the face is a named person's."""
+    strangers: Sequence[KnownHead] = ()
+    """The heads that an unfamiliar face may start from."""
 
 
 def likeliest_by_pixels(
@@ -27,23 +39,43 @@ def likeliest_by_pixels(
     observation: Observation,
     strangers: Sequence[KnownHead],
     bottom_up: Floats | None,
-) -> int | None:
-    """The stranger whom a picture shows, or None for someone new.
+) -> KnownHead | None:
+    """Choose among strangers by the local MAP of a Chinese restaurant process.
 
-    Each is rendered at the observed pose and light. The bottom-up guess stands in for a new person;
-    without it, one of the strangers is chosen.
+    Parameters
+    ----------
+    model
+        The morphable model.
+    observation
+        The picture. Each stranger's mean head is rendered at its pose and light.
+    strangers
+        Those seen before.
+    bottom_up
+        Guessed latents, which stand in for a new person. Without them, a stranger is chosen.
+
+    Returns
+    -------
+    KnownHead or None
+        The stranger whom the picture shows, or None for someone new.
     """
-    heads = np.array([known.belief.mean for known in strangers])
+    heads = np.array([known.posterior.mean for known in strangers])
     old = [observation.log_likelihood(mesh) for mesh in model.meshes(heads)] if strangers else []
     new = -np.inf if bottom_up is None else observation.log_likelihood(model.mesh(bottom_up))
-    return local_map(np.array(old), np.array([known.size for known in strangers]), new)
+    return _choose(strangers, old, new)
 
 
-def likeliest_by_evidence(evidence: Belief, strangers: Sequence[KnownHead]) -> int | None:
-    """The same choice, averaged over every head that each could have.
+def likeliest_by_evidence(evidence: Gaussian, strangers: Sequence[KnownHead]) -> KnownHead | None:
+    """Choose as `likeliest_by_pixels` does, from the marginal likelihood of a photo's `evidence`.
 
-    A poor bottom-up guess then no longer makes a new person look like an old one.
+    That averages over every head that each could have, so a poor bottom-up guess no longer makes a
+    new person look like an old one.
     """
-    priors = [*(known.belief.loosened() for known in strangers), Belief.anyone()]
-    *old, new = (prior.log_expectation(evidence) for prior in priors)
-    return local_map(np.array(old), np.array([known.size for known in strangers]), new)
+    priors = [*(known.posterior.widened() for known in strangers), Gaussian.standard()]
+    *old, new = (prior.log_marginal_likelihood(evidence) for prior in priors)
+    return _choose(strangers, old, new)
+
+
+def _choose(heads: Sequence[KnownHead], old: Sequence[float], new: float) -> KnownHead | None:
+    """The local MAP, given the log-likelihood of each old head and of a new one."""
+    index = local_map(np.array(old), np.array([head.size for head in heads]), new)
+    return None if index is None else heads[index]

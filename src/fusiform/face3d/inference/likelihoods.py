@@ -15,13 +15,18 @@ from fusiform.face3d.render.renderer import Fragments, normals_of
 
 
 class FullRenders:
-    """Builds and renders the whole head for every proposal."""
+    """A `sampler.Likelihood` that builds and renders the whole head for every proposal.
+
+    It scores heads of `model` against `observation`, and starts at a copy of `latents`.
+    """
 
     def __init__(self, model: FaceModel, observation: Observation, latents: Floats) -> None:
         self.model, self.observation, self.latents = model, observation, latents.copy()
         self.log_likelihood = observation.log_likelihood(model.mesh(latents))
 
     def along(self, block: Block, radius: Floats, tangent: Floats) -> Ellipse:
+        """See `sampler.Likelihood.along`."""
+
         def gain(angle: float) -> float:
             proposal = self.latents.copy()
             proposal[block] += step_at(angle, radius, tangent)
@@ -30,6 +35,7 @@ class FullRenders:
         return gain
 
     def move(self, block: Block, step: Floats, gain: float) -> None:
+        """See `sampler.Likelihood.move`."""
         self.latents[block] += step
         self.log_likelihood += gain
 
@@ -83,11 +89,13 @@ class Incremental(FullRenders):
         self._surface: tuple[Fragments, Floats, Floats] | None = None
 
     def along(self, block: Block, radius: Floats, tangent: Floats) -> Ellipse:
+        """See `sampler.Likelihood.along`."""
         kind, part = block
         axes = [self.model.parts[part].offsets(kind, axis) for axis in (radius, tangent)]
-        return (self._tinted if kind == COLOUR else self._reshaped)(part, *axes)
+        return (self._along_colour if kind == COLOUR else self._along_shape)(part, *axes)
 
     def move(self, block: Block, step: Floats, gain: float) -> None:
+        """See `sampler.Likelihood.move`."""
         super().move(block, step, gain)
         kind, part = block[0], self.model.parts[block[1]]
         add_rows(self._values[kind], part.vertices, part.offsets(kind, step))
@@ -95,7 +103,7 @@ class Incremental(FullRenders):
             self._normals = normals_of(self._values[SHAPE], self.model.mean.triangles)
             self._surface = None
 
-    def _reshaped(self, part: int, radius: Floats, tangent: Floats) -> Ellipse:
+    def _along_shape(self, part: int, radius: Floats, tangent: Floats) -> Ellipse:
         patch, view = _patch(self.model, part), self._view
         depths, behind = np.zeros(self.observation.weights.shape, np.float32), self._bare.copy()
         if len(patch.others):
@@ -121,7 +129,7 @@ class Incremental(FullRenders):
         shown = seen.blend(raster.illuminate(normals, colours, self._view))
         return _misfits(shown, seen.pixels, self._picture, self._weights)
 
-    def _tinted(self, part: int, radius: Floats, tangent: Floats) -> Ellipse:
+    def _along_colour(self, part: int, radius: Floats, tangent: Floats) -> Ellipse:
         colours, own = self._values[COLOUR], self.model.parts[part].vertices
         if self._surface is None:
             depths = np.zeros(self.observation.weights.shape, np.float32)

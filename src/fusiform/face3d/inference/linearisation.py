@@ -27,10 +27,28 @@ def normal_equations(
     gains: Floats,
     errors: Floats,
 ) -> tuple[Floats, Floats]:
-    """JᵀJ and Jᵀe, where J has a row for each channel of each fragment.
+    """Linearise the picture in the view and the latents.
 
-    A pixel changes as the surface slides under it, by its `slopes` of shape (fragments, 3, 2), and
-    as that surface turns or is tinted, times its `gains`. All three are already weighted.
+    Parameters
+    ----------
+    model
+        The morphable model.
+    mesh, normals, view
+        The present head, its vertices' normals, and the view's vector.
+    seen
+        The fragments to use. The Jacobian J has a row for each channel of each.
+    slopes
+        The picture's gradient, of shape (fragments, 3, 2). A pixel changes by it as the surface
+        slides underneath.
+    gains
+        How much each pixel changes as that surface turns or is tinted.
+    errors
+        The residuals e. They, the slopes and the gains are already weighted.
+
+    Returns
+    -------
+    tuple of Floats
+        JᵀJ and Jᵀe, over the `UNKNOWNS`.
     """
     points, facing, colours = (
         seen.blend(values) for values in (mesh.vertices, normals, mesh.colours)
@@ -57,12 +75,15 @@ def normal_equations(
         _fill_view(jacobian, chosen, slopes, gains, slides, relights)
         for order, index in enumerate(parts):
             part, first = model.parts[index], 1 + VIEW_VALUES + 2 * COMPONENTS * order
-            corners, shares = seen.corners[chosen], seen.shares[chosen]
+            corners, barycentrics = seen.corners[chosen], seen.barycentrics[chosen]
             if index:
                 is_own = owners[corners] == index
-                corners, shares = (rows[corners] * is_own).astype(np.uint32), shares * is_own
+                corners, barycentrics = (
+                    (rows[corners] * is_own).astype(np.uint32),
+                    barycentrics * is_own,
+                )
             _fill_part(
-                *(jacobian, first, chosen, corners, shares),
+                *(jacobian, first, chosen, corners, barycentrics),
                 *((part.shape, part.turning, part.colour), (slopes, gains, shifts, turns, shade)),
             )
         flat = jacobian.reshape(-1, len(places))
@@ -99,7 +120,7 @@ def _fill_part(
     first: int,
     chosen: Ints,
     corners: Ints,
-    shares: Floats,
+    barycentrics: Floats,
     bases: tuple[Floats, Floats, Floats],
     rates: tuple[Floats, Floats, Floats, Floats, Floats],
 ) -> None:
@@ -107,7 +128,7 @@ def _fill_part(
     local = np.empty((3, 3 * COMPONENTS), np.float32)
     for row in range(len(chosen)):
         at = chosen[row]
-        to_a, to_b, to_c = shares[row, 0], shares[row, 1], shares[row, 2]
+        to_a, to_b, to_c = barycentrics[row, 0], barycentrics[row, 1], barycentrics[row, 2]
         for kind in range(3):
             flat, blended = bases[kind].reshape(-1, 3 * COMPONENTS), local[kind]
             a, b, c = flat[corners[row, 0]], flat[corners[row, 1]], flat[corners[row, 2]]

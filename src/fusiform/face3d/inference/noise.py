@@ -17,15 +17,17 @@ absorbed. Many are mostly broad shading, which does not spoil the fine detail.""
 
 
 def blurred(image: Floats, sigma: float) -> Floats:
+    """Return `image` under a Gaussian blur of `sigma` pixels, which may be zero."""
     return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma)) if sigma else image
 
 
 def channel_mean(image: Floats) -> Floats:
+    """Return the mean of an RGB `image`'s channels, faster than `mean` does."""
     return image @ np.full(3, 1 / 3, np.float32)
 
 
 def background_behind(picture: Floats, is_clear: Bools) -> Floats:
-    """Spread the clear pixels inwards, nearest first."""
+    """Return a guess at the whole background: `picture` where it `is_clear`, spread inwards."""
     known = np.dstack([picture, np.ones_like(picture[..., 0])]) * is_clear[..., None].astype(
         np.float32
     )
@@ -35,9 +37,21 @@ def background_behind(picture: Floats, is_clear: Bools) -> Floats:
 
 
 def pixel_weights(errors: Floats, steepness: Floats, usable: Bools, facial: Bools) -> Floats:
-    """One over each pixel's variance, counting a patch of errors that go together as one.
+    """Estimate each pixel's noise, counting a patch of errors that go together as one.
 
-    `steepness` is the prediction's squared gradient.
+    Parameters
+    ----------
+    errors
+        The picture less the prediction, in RGB.
+    steepness
+        The prediction's squared gradient.
+    usable, facial
+        The pixels that may count, and those that show the face itself.
+
+    Returns
+    -------
+    Floats
+        One over each pixel's variance. All are zero if too little of the face is usable.
     """
     judged = usable & facial
     if judged.sum() < PATCH**2:

@@ -13,6 +13,8 @@ from fusiform.face3d.render.view import View
 
 @dataclass(frozen=True, eq=False)
 class Observation:
+    """A picture, with all that its likelihood depends on besides the head."""
+
     picture: Floats
     """RGB from 0 to 1, float32."""
     weights: Floats
@@ -23,16 +25,16 @@ class Observation:
 
     @classmethod
     def with_noise(cls, picture: Floats, background: Floats, view: View, deviation: float) -> Self:
-        """The paper's case: the view and the background are known, and all pixels count alike."""
+        """Return the paper's case: a known view and background, and one noise `deviation`."""
         weights = np.full(picture.shape[:2], deviation**-2, np.float32)
         return cls(picture.astype(np.float32), weights, background, view)
 
     def misfits(self, prediction: Floats) -> Floats:
-        """Each pixel's weighted squared error."""
+        """Return each pixel's weighted squared error under an RGB `prediction`."""
         errors = prediction - self.picture
         return np.einsum("ijk,ijk->ij", errors, errors) * self.weights
 
     def log_likelihood(self, mesh: Mesh) -> float:
-        """Less its constant, so that a perfect match has zero."""
+        """Return that of `mesh`, less its constant, so that a perfect match has zero."""
         prediction = render(mesh, self.view, self.background)
         return -float(self.misfits(prediction).sum(dtype=np.float64)) / 2

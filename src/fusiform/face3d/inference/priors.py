@@ -6,7 +6,7 @@ A state is a view's vector and then the latents.
 import numpy as np
 
 from fusiform.arrays import Floats, Points
-from fusiform.face3d.inference.belief import Belief
+from fusiform.face3d.inference.gaussian import Gaussian
 from fusiform.face3d.inference.linearisation import PLACES, UNKNOWNS
 from fusiform.face3d.models.morphable import COMPONENTS, SHAPE, FaceModel, five_points
 from fusiform.face3d.render import raster
@@ -30,16 +30,31 @@ _STEP = 0.01
 
 
 class Priors:
+    """The prior over a state.
+
+    Parameters
+    ----------
+    model
+        The morphable model.
+    latents
+        The prior over its latents.
+    guess
+        The view whose pose and camera are expected.
+    alignment
+        Where the face was found in the picture, if it is to be kept there.
+    is_known
+        Whether the person has a skin tone already. The exposure is then left to the photo.
+    """
+
     def __init__(
         self,
         model: FaceModel,
-        latents: Belief,
+        latents: Gaussian,
         guess: View,
         alignment: Points | None,
         *,
         is_known: bool = False,
     ) -> None:
-        """A person who `is_known` has a skin tone already, so the exposure is left to the photo."""
         self._alignment = alignment
         self._landmarks, self._moves = _landmark_model(model)
         view = np.diag(np.array([*GEOMETRY_DEVIATIONS, *LIGHT_DEVIATIONS]) ** -2.0)
@@ -48,16 +63,19 @@ class Priors:
         self.precision = np.zeros((UNKNOWNS, UNKNOWNS))
         self.precision[:VIEW_VALUES, :VIEW_VALUES] = view
         self.precision[VIEW_VALUES:, VIEW_VALUES:] = latents.precision
-        self.pull = np.r_[view @ [*guess.vector[: LAMP.start], *USUAL_LIGHT], latents.pull]
+        self.information = np.r_[
+            view @ [*guess.vector[: LAMP.start], *USUAL_LIGHT], latents.information
+        ]
 
     def at(self, state: Floats) -> tuple[Floats, Floats]:
-        slope = self.pull - self.precision @ state
+        """Return the log prior's negative Hessian and its gradient at `state`."""
+        gradient = self.information - self.precision @ state
         if self._alignment is None:
-            return self.precision.copy(), slope
-        rows, gaps = self._finder(state, self._alignment)
-        return self.precision + rows.T @ rows, slope + rows.T @ gaps
+            return self.precision.copy(), gradient
+        rows, gaps = self._alignment_residuals(state, self._alignment)
+        return self.precision + rows.T @ rows, gradient + rows.T @ gaps
 
-    def _finder(self, state: Floats, alignment: Points) -> tuple[Floats, Floats]:
+    def _alignment_residuals(self, state: Floats, alignment: Points) -> tuple[Floats, Floats]:
         """Equations that keep the face where it was found. They let go if it is far from there."""
         view, shape = state[:VIEW_VALUES], PLACES[SHAPE].ravel()
         points = (self._landmarks + np.tensordot(state[shape], self._moves, 1)).astype(np.float32)

@@ -22,7 +22,10 @@ _THUMBNAIL = 12
 
 
 def hierarchy_features(pixels: Bytes, alignment: Points) -> Floats:
-    """Layer 1, which unlike layer 2 tells left from right, and the colours that it ignores."""
+    """Return the hierarchy's layer 1 and a thumbnail of the face at `alignment` in `pixels`.
+
+    Layer 1, unlike layer 2, tells left from right. The thumbnail has the colours that it ignores.
+    """
     side = 3 * _THUMBNAIL
     face = crops.crop(pixels, alignment, side, side * np.array([0.5 + 0.5j, 0.85]))
     thumbnail = cv2.resize(face, (_THUMBNAIL, _THUMBNAIL), interpolation=cv2.INTER_AREA)
@@ -31,6 +34,7 @@ def hierarchy_features(pixels: Bytes, alignment: Points) -> Floats:
 
 
 def vgg16_features(pixels: Bytes, alignment: Points) -> Floats:
+    """Return VGG-16's features of the face at `alignment` in `pixels`, as the paper uses."""
     from fusiform.face3d.inference.vgg import SIDE, load_vgg16
 
     return load_vgg16()(crops.crop(pixels, alignment, SIDE, SIDE * np.array([0.5 + 0.5j, 0.6])))
@@ -44,17 +48,22 @@ FEATURES: dict[str, Callable[[Bytes, Points], Floats]] = {
 
 @dataclass(frozen=True, eq=False)
 class Guess:
+    """Latents and a view to start from."""
+
     latents: Floats
     view: View
 
 
 @dataclass(frozen=True)
 class Recogniser:
+    """A linear readout from one of the `FEATURES`."""
+
     features: str
     readout: Linear
     """It gives a view's vector and then the latents."""
 
     def guess(self, pixels: Bytes, alignment: Points) -> Guess:
+        """Return the head and the view of the face at `alignment` in the RGB `pixels`."""
         view, latents = np.split(
             self.readout(FEATURES[self.features](pixels, alignment)), [VIEW_VALUES]
         )

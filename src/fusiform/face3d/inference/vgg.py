@@ -18,8 +18,9 @@ _MEAN, _DEVIATION = 255 * np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 
 class Vgg16:
+    """The network up to its first dense layer, from `weights` named as timm names them."""
+
     def __init__(self, weights: dict[str, Floats]) -> None:
-        """`weights` are named as timm names them."""
         dense = weights["pre_logits.fc1.weight"]
         self._dense, self._bias = dense.reshape(len(dense), -1), weights["pre_logits.fc1.bias"]
         graph = np.frombuffer(_convolutions(weights), np.uint8)
@@ -36,6 +37,7 @@ class Vgg16:
 
 @cache
 def load_vgg16() -> Vgg16:
+    """Return the pretrained network. Raises DataError if it must be downloaded, and cannot be."""
     return Vgg16(load(downloads.VGG16.read()))
 
 

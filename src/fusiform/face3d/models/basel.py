@@ -15,11 +15,15 @@ from fusiform.face3d.models import parts, sculpt
 from fusiform.face3d.models.morphable import NOSE_TIP, FaceModel
 
 MOST_VERTICES, MOST_MODES, MOST_BYTES = 200_000, 1000, 2**31
-_Gaussian = tuple[Floats, Floats]
+_Pca = tuple[Floats, Floats]
 """A mean of shape (vertices, 3), and its modes."""
 
 
 def build(path: Path) -> FaceModel:
+    """Return the model in the Basel file at `path`, in our units and parts.
+
+    Raises ModelError if the file is damaged, too large, or of another kind.
+    """
     try:
         if path.stat().st_size > MOST_BYTES:
             raise ValueError("it is over the limit of 2 GB")
@@ -37,17 +41,17 @@ def build(path: Path) -> FaceModel:
     return parts.assemble(fingerprint, Mesh(vertices, triangles, colours), landmarks, shape, colour)
 
 
-def _read_mat(path: Path) -> tuple[_Gaussian, _Gaussian, Ints]:
+def _read_mat(path: Path) -> tuple[_Pca, _Pca, Ints]:
     """Micrometres, colours to 255, deviations, and clockwise triangles counted from 1."""
     file = loadmat(path, appendmat=False)
     shape, colour = (
-        _gaussian(file[f"{name}MU"] / unit, file[f"{name}PC"], file[f"{name}EV"] / unit)
+        _pca(file[f"{name}MU"] / unit, file[f"{name}PC"], file[f"{name}EV"] / unit)
         for name, unit in (("shape", 1000), ("tex", 255))
     )
     return shape, colour, file["tl"][:, ::-1].astype(np.int64) - 1
 
 
-def _read_h5(path: Path) -> tuple[_Gaussian, _Gaussian, Ints]:
+def _read_h5(path: Path) -> tuple[_Pca, _Pca, Ints]:
     """Millimetres, colours to 1, variances, and a column per triangle."""
     with h5py.File(path, "r") as file:
 
@@ -58,7 +62,7 @@ def _read_h5(path: Path) -> tuple[_Gaussian, _Gaussian, Ints]:
             return file[name][()]
 
         shape, colour = (
-            _gaussian(
+            _pca(
                 array(f"{name}/model/mean"),
                 array(f"{name}/model/pcaBasis"),
                 np.sqrt(array(f"{name}/model/pcaVariance")),
@@ -68,7 +72,7 @@ def _read_h5(path: Path) -> tuple[_Gaussian, _Gaussian, Ints]:
         return shape, colour, array("shape/representer/cells").T.astype(np.int64)
 
 
-def _gaussian(mean: Floats, axes: Floats, deviations: Floats) -> _Gaussian:
+def _pca(mean: Floats, axes: Floats, deviations: Floats) -> _Pca:
     if mean.size > 3 * MOST_VERTICES or deviations.size > MOST_MODES:
         raise ValueError(f"it is over {MOST_VERTICES:,} vertices or {MOST_MODES:,} modes")
     modes = np.multiply(axes, deviations.ravel(), dtype=np.float32)

@@ -5,7 +5,7 @@ import numpy as np
 from fusiform.arrays import Floats, unit
 from fusiform.face3d.mesh import Mesh
 from fusiform.face3d.models import colouring, parts, sculpt
-from fusiform.face3d.models.fields import along, bell, ramp, wrinkles
+from fusiform.face3d.models.fields import along, bump, gaussian_process_modes, smoothstep
 from fusiform.face3d.models.morphable import FaceModel
 
 _EYE, _EYE_RADII = (sculpt.EYE_X, 0, 0), (24, 18, 40)
@@ -43,11 +43,12 @@ _GROWTHS = [
     ((0, -100, 5), (35, 22, 50), (0.12, 0, 0)),
 ]
 _PROPORTIONS = [(0.03, 0, 0), (0, 0.035, 0), (0, 0, 0.025)]
-_WRINKLES = [(80, 1.8), (36, 0.9)]
+_PROCESSES = [(80, 1.8), (36, 0.9)]
 """The reach and the deviation of Gaussian processes over the whole head."""
 
 
 def build() -> FaceModel:
+    """Return the built-in model. It is the same on every machine."""
     sculpted, triangles, landmarks, eyeballs = sculpt.head()
     vertices = parts.centred(sculpted, landmarks)
     anatomy = colouring.Anatomy(vertices, landmarks, eyeballs, np.zeros(len(vertices), bool))
@@ -59,19 +60,19 @@ def build() -> FaceModel:
 
 def _variation(points: Floats, features: Floats) -> Floats:
     ones = np.ones(len(points))
-    side = 2 * ramp(points[:, 0], -14, 14) - 1
+    side = 2 * smoothstep(points[:, 0], -14, 14) - 1
     outwards = np.column_stack([side, ones, ones])
     modes = [along(ones, points * growth) for growth in _PROPORTIONS]
-    modes += [along(bell(points, at, radii), outwards * step) for at, radii, step in _SHIFTS]
+    modes += [along(bump(points, at, radii), outwards * step) for at, radii, step in _SHIFTS]
     for at, radii, growth in _GROWTHS:
         offsets = points - np.multiply(at, np.column_stack([np.sign(points[:, 0]), ones, ones]))
         fade = abs(side) if at[0] else 1
-        modes.append(along(fade * bell(points, at, radii), offsets * growth))
+        modes.append(along(fade * bump(points, at, radii), offsets * growth))
     for among, reach, depth in [
-        *((points, *wrinkle) for wrinkle in _WRINKLES),
+        *((points, *process) for process in _PROCESSES),
         (features, 16, 0.45),
     ]:
-        even, odd = wrinkles(points, among, reach)
+        even, odd = gaussian_process_modes(points, among, reach)
         modes += [along(odd, (depth, 0, 0)), along(even, (0, depth, 0)), along(even, (0, 0, depth))]
         # No face is quite symmetric.
         modes += [along(even, (depth / 5, 0, 0)), along(odd, (0, depth / 5, 0))]

@@ -6,7 +6,14 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from fusiform.arrays import Bools, Floats, Ints
-from fusiform.face3d.models.fields import Triple, along, bell, folded, ramp, wrinkles
+from fusiform.face3d.models.fields import (
+    Triple,
+    along,
+    bump,
+    folded,
+    gaussian_process_modes,
+    smoothstep,
+)
 from fusiform.face3d.models.morphable import RIGHT_EYE
 from fusiform.face3d.models.parts import Modes
 
@@ -22,6 +29,12 @@ DARKER, REDDER, YELLOWER = (-1, -0.85, -0.75), (0.5, -0.5, -0.35), (0.25, 0.15, 
 
 @dataclass(frozen=True)
 class Anatomy:
+    """Regions of a head, as a weight for each vertex.
+
+    Lengths are in millimetres, and landmarks are given by their Multi-PIE numbers. Each region is
+    mirrored onto both sides of the face.
+    """
+
     vertices: Floats
     landmarks: Ints
     eyeballs: Bools
@@ -29,11 +42,13 @@ class Anatomy:
 
     @property
     def marks(self) -> Floats:
+        """The landmarks' positions."""
         return self.vertices[self.landmarks]
 
     @property
     def front(self) -> Floats:
-        return ramp(self.vertices[:, 2], -40, -20)
+        """The front of the head."""
+        return smoothstep(self.vertices[:, 2], -40, -20)
 
     def above(self, curve: list[int]) -> Floats:
         """How far each vertex is above the curve through these landmarks, ordered outwards."""
@@ -44,13 +59,15 @@ class Anatomy:
     def between(self, inner: int, outer: int, fade: float) -> Floats:
         """1 where a vertex is, from side to side, between two landmarks."""
         across, (start, end) = abs(self.vertices[:, 0]), abs(self.marks[[inner, outer], 0])
-        opening = ramp(across, start - fade, start + fade) if start > fade else 1
-        return opening * ramp(across, end + fade, end - fade) * self.front
+        opening = smoothstep(across, start - fade, start + fade) if start > fade else 1
+        return opening * smoothstep(across, end + fade, end - fade) * self.front
 
     def spot(self, landmark: int, shift: tuple[float, float], radii: tuple[float, float]) -> Floats:
-        return bell(self.vertices, self.marks[landmark, :2] + shift, radii) * self.front
+        """A Gaussian bump with these `radii`, at a `shift` from a `landmark`."""
+        return bump(self.vertices, self.marks[landmark, :2] + shift, radii) * self.front
 
     def brow(self, lift: float = 0, slant: float = 0, thickness: float = 4.0) -> Floats:
+        """The brows, raised by `lift`, and by `slant` more at their outer ends."""
         outwards = (abs(self.vertices[:, 0]) - self.marks[24, 0]) / 22
         # Landmarks mark the top of a brow, and some models put them on the forehead.
         too_high = self.marks[24, 1] - self.marks[RIGHT_EYE, 1].mean() - BROW_HEIGHT
@@ -59,32 +76,38 @@ class Anatomy:
         return np.exp(-(abs(offset / width) ** 2.5)) * self.between(22, 26, 5)
 
     def lips(self, fullness: float = 0) -> Floats:
-        below_top = ramp(self.above([51, 52, 53, 54]) - fullness, 0.9, -0.9)
-        above_bottom = ramp(self.above([57, 56, 55, 54]) + fullness, -1.2, 1.2)
+        """The lips, widened above and below by `fullness`."""
+        below_top = smoothstep(self.above([51, 52, 53, 54]) - fullness, 0.9, -0.9)
+        above_bottom = smoothstep(self.above([57, 56, 55, 54]) + fullness, -1.2, 1.2)
         return below_top * above_bottom * self.between(51, 54, 1.5)
 
     def scalp(self, receding: float = 0) -> Floats:
+        """The hair, with its line raised by `receding`."""
         _, y, z = self.vertices.T
         hairline = np.interp(z, [-130, -95, -70, -42, -28, -12, 10], [-50, -25, 42, 38, 52, 84, 92])
-        return ramp(y - hairline - receding, -9, 9)
+        return smoothstep(y - hairline - receding, -9, 9)
 
 
 def paint(head: Anatomy) -> tuple[Floats, Modes]:
-    """The mean colours and their modes."""
+    """Return the mean colour of each vertex of `head`, and the colours' modes."""
     from_pupil = np.linalg.norm(
         folded(head.vertices)[:, :2] - head.marks[RIGHT_EYE, :2].mean(axis=0) - (0, 0.8), axis=1
     )
-    iris = ramp(from_pupil, IRIS_RADIUS + 0.6, IRIS_RADIUS - 0.6) * head.eyeballs
+    iris = smoothstep(from_pupil, IRIS_RADIUS + 0.6, IRIS_RADIUS - 0.6) * head.eyeballs
     hairy = np.maximum(0.55 * head.brow(), 0.9 * head.scalp())
-    shade = _shadows(head) * (1 - 0.8 * ramp(from_pupil, PUPIL_RADIUS + 0.5, PUPIL_RADIUS - 0.5))
+    shade = _shadows(head) * (
+        1 - 0.8 * smoothstep(from_pupil, PUPIL_RADIUS + 0.5, PUPIL_RADIUS - 0.5)
+    )
     bare = (1 - hairy) * ~head.eyeballs * shade
     skin = bare[:, None] * (1 + np.outer(head.lips(), LIP_TINT - 1))
     white, iris, hairy = (head.eyeballs - iris) * shade, iris * shade, hairy * shade
     mean = skin * SKIN + np.outer(hairy, HAIR) + np.outer(iris, IRIS) + np.outer(white, SCLERA)
 
     _, y, z = head.vertices.T
-    jaw = ramp(y - 0.45 * (20 - z).clip(0, 60), head.marks[33, 1] - 4, head.marks[33, 1] - 24)
-    beard = jaw * ramp(z, -70, -45) * ramp(y, head.marks[8, 1] - 25, head.marks[8, 1] - 5)
+    jaw = smoothstep(y - 0.45 * (20 - z).clip(0, 60), head.marks[33, 1] - 4, head.marks[33, 1] - 24)
+    beard = (
+        jaw * smoothstep(z, -70, -45) * smoothstep(y, head.marks[8, 1] - 25, head.marks[8, 1] - 5)
+    )
     outline = [
         along(
             np.ones(len(y)), (skin + (0.45 * hairy + 0.35 * (iris + white))[:, None]) * SKIN_TONE
@@ -149,7 +172,7 @@ def _feature_modes(head: Anatomy, bare: Floats) -> list[Floats]:
 def _blotches(
     points: Floats, among: Floats, bare: Floats, reach: float, depth: float
 ) -> list[Floats]:
-    even, odd = (bare[:, None] * modes for modes in wrinkles(points, among, reach))
+    even, odd = (bare[:, None] * modes for modes in gaussian_process_modes(points, among, reach))
     return [
         _tint(even, depth, DARKER),
         _tint(odd, depth / 3, DARKER),

@@ -39,7 +39,10 @@ MM_PER_UNIT = 10
 
 
 def download(folder: Path) -> Path:
-    """Fetch the files, going on from an earlier try, and check them all."""
+    """Fetch the files into `folder`, going on from an earlier try, and return it.
+
+    Raises DataError if a download fails, and ModelError if the checksum does not match.
+    """
 
     def checksum(name: str) -> str:
         return hashlib.sha256(fetch(URL + name, folder / name).read_bytes()).hexdigest()
@@ -51,6 +54,10 @@ def download(folder: Path) -> Path:
 
 
 def build(folder: Path) -> FaceModel:
+    """Return the model in `folder`, with synthetic colours.
+
+    Raises ModelError if that is neither ICT-FaceKit's FaceXModel nor its compact form.
+    """
     try:
         neutral, triangles = read_neutral(folder)
         landmarks = np.array(json.loads(_content(folder / INDICES))["idx_to_landmark_verts"])
@@ -68,6 +75,10 @@ def build(folder: Path) -> FaceModel:
 
 
 def read_neutral(folder: Path) -> tuple[Floats, Ints]:
+    """Return the vertices, in millimetres, and the triangles of the mean head in `folder`.
+
+    Raises OSError if its file cannot be read, and ValueError if it holds another mesh.
+    """
     packed = folder / f"{NEUTRAL}.xz"
     text = _content(packed if packed.exists() else folder / NEUTRAL)
     polygons = [re.findall(rb" (\d+)", line) for line in re.findall(rb"(?m)^f( .*)", text)]
@@ -76,7 +87,7 @@ def read_neutral(folder: Path) -> tuple[Floats, Ints]:
 
 
 def among(triangles: Ints, kept: Ints) -> Ints:
-    """The triangles of the kept vertices, renumbered."""
+    """Return the `triangles` of the `kept` vertices, renumbered."""
     numbers = np.full(VERTICES, -1)
     numbers[kept] = np.arange(len(kept))
     return numbers[triangles][(numbers[triangles] >= 0).all(axis=1)]

@@ -17,7 +17,7 @@ SHAPE, COLOUR = 0, 1
 LATENT_SHAPE = (2, len(PARTS), COMPONENTS)
 """Latents are indexed by shape or colour, then by part, then by component."""
 LATENTS = 2 * len(PARTS) * COMPONENTS
-IDENTITY_VARIANCE = 0.01
+WITHIN_PERSON_VARIANCE = 0.01
 """Of one person's latents from photo to photo (Allen et al., section 2.1)."""
 
 # Groups of the 68 Multi-PIE landmarks. Left and right are the viewer's.
@@ -36,14 +36,20 @@ class Part:
     """The change in the mean head's unit normals, to first order."""
 
     def offsets(self, kind: int, latents: Floats) -> Floats:
-        """Several rows of latents cost little more than one, as reading the basis is the work."""
+        """Return each vertex's change of shape or of colour (`kind`), for the part's `latents`.
+
+        Several rows of latents cost little more than one, as reading the basis is the work.
+        """
         basis = (self.colour if kind == COLOUR else self.shape).reshape(-1, COMPONENTS)
         return (latents.astype(np.float32) @ basis.T).reshape(*latents.shape[:-1], -1, 3)
 
 
 @dataclass(frozen=True, eq=False)
 class FaceModel:
-    """The outline spans the head. The other parts are disjoint, and fade out towards their rims."""
+    """A linear model of heads in four parts, as `load_face_model` returns it.
+
+    The outline spans the head. The other parts are disjoint, and fade out towards their rims.
+    """
 
     fingerprint: str
     """Latents mean the same only to models with equal fingerprints."""
@@ -55,9 +61,27 @@ class FaceModel:
     """The vertices from brows to chin, which hair and clothes seldom hide."""
 
     def mesh(self, latents: Floats) -> Mesh:
+        """Build one head.
+
+        Parameters
+        ----------
+        latents
+            400 values, flat or of shape (2, 4, 50). Zeros give the mean head.
+
+        Returns
+        -------
+        Mesh
+            The head, unposed and unlit.
+
+        Raises
+        ------
+        ValueError
+            If the latents do not make up whole heads.
+        """
         return self.meshes(latents)[0]
 
     def meshes(self, latents: Floats) -> list[Mesh]:
+        """Return a head for each 400 `latents`, faster than `mesh` would one by one."""
         latents = np.reshape(latents, (-1, *LATENT_SHAPE))
         built = []
         for kind, mean in ((SHAPE, self.mean.vertices), (COLOUR, self.mean.colours)):
@@ -71,7 +95,7 @@ class FaceModel:
         return [Mesh(shape, self.mean.triangles, tint) for shape, tint in zip(*built, strict=True)]
 
     def alignment(self, mesh: Mesh, view: View) -> Points:
-        """Where a finder would say that the face is."""
+        """Return where a finder would say that the face of `mesh` is, in this `view`."""
         return alignment_of(five_points(projected(mesh.vertices[self.landmarks], view)))
 
     @cached_property
@@ -85,22 +109,23 @@ class FaceModel:
 
 @kernel
 def add_rows(values: Floats, rows: Ints, offsets: Floats) -> None:
+    """Do `values[rows] += offsets`, without NumPy's temporary arrays."""
     for at in range(len(rows)):
         for axis in range(3):
             values[rows[at], axis] += offsets[at, axis]
 
 
 def five_points(landmarks: Points) -> Points:
-    """Eyes, nose tip and mouth corners, from the 68 landmarks."""
+    """Return the eyes, nose tip and mouth corners, from the 68 `landmarks` on the last axis."""
     eyes = [landmarks[..., eye].mean(axis=-1, keepdims=True) for eye in (LEFT_EYE, RIGHT_EYE)]
     return np.concatenate([*eyes, landmarks[..., [NOSE_TIP, *MOUTH_CORNERS]]], axis=-1)
 
 
 def random_latents(rng: np.random.Generator) -> Floats:
-    """A new person."""
+    """Return the latents of a new person, drawn from the prior."""
     return rng.standard_normal(LATENT_SHAPE)
 
 
-def sighting_of(person: Floats, rng: np.random.Generator) -> Floats:
-    """A draw from a person's cluster."""
-    return person + np.sqrt(IDENTITY_VARIANCE) * random_latents(rng)
+def within_person_draw(person: Floats, rng: np.random.Generator) -> Floats:
+    """Return the latents of one photo of the `person` who has these mean latents."""
+    return person + np.sqrt(WITHIN_PERSON_VARIANCE) * random_latents(rng)

@@ -6,7 +6,7 @@ from scipy.interpolate import RBFInterpolator
 
 from fusiform.arrays import Floats, Ints, unit
 from fusiform.face3d.mesh import Mesh
-from fusiform.face3d.models.fields import folded, ramp, spaced
+from fusiform.face3d.models.fields import folded, smoothstep, spaced
 from fusiform.face3d.models.morphable import COMPONENTS, EYE_CORNERS, RIGHT_EYE, FaceModel, Part
 from fusiform.face3d.render.renderer import normals_of
 
@@ -21,11 +21,12 @@ Modes = tuple[Floats, Floats]
 
 
 def centred(vertices: Floats, landmarks: Ints) -> Floats:
+    """Return `vertices` shifted so that the eyes, found by `landmarks`, lie at `EYES_AT`."""
     return vertices - vertices[landmarks[EYE_CORNERS]].mean(axis=0) + EYES_AT
 
 
 def windows(vertices: Floats, landmarks: Ints) -> Floats:
-    """The weights of eyes, nose and mouth at each vertex. No vertex has two."""
+    """Return the weights of eyes, nose and mouth, of shape (3, vertices). No vertex has two."""
     marks, flat = vertices[landmarks, :2], folded(vertices)[:, :2]
     ovals = [
         (marks[RIGHT_EYE].mean(axis=0) + np.array([2, 7]), (36, 30)),
@@ -34,8 +35,8 @@ def windows(vertices: Floats, landmarks: Ints) -> Floats:
     ]
     reach = np.array([np.linalg.norm((flat - at) / radii, 2.5, axis=1) for at, radii in ovals])
     rival = np.sort(reach, axis=0)[1]
-    in_front = ramp(vertices[:, 2], BEHIND_FACE - 15, BEHIND_FACE)
-    return ramp(reach, 1, 0.65) * ramp(rival - reach, 0.03, 0.45) * in_front
+    in_front = smoothstep(vertices[:, 2], BEHIND_FACE - 15, BEHIND_FACE)
+    return smoothstep(reach, 1, 0.65) * smoothstep(rival - reach, 0.03, 0.45) * in_front
 
 
 def split(vertices: Floats, landmarks: Ints, modes: Floats) -> Modes:
@@ -56,6 +57,19 @@ def split(vertices: Floats, landmarks: Ints, modes: Floats) -> Modes:
 def assemble(
     fingerprint: str, mean: Mesh, landmarks: Ints, shape: Modes, colour: Modes
 ) -> FaceModel:
+    """Return a model with the leading components of each part.
+
+    Parameters
+    ----------
+    fingerprint
+        Names what the latents mean. It must change whenever that does.
+    mean
+        The mean head, already `centred`.
+    landmarks
+        Its 68 Multi-PIE vertices.
+    shape, colour
+        The modes, as `split` gives them.
+    """
     mean = Mesh(
         np.ascontiguousarray(mean.vertices, np.float32),
         np.ascontiguousarray(mean.triangles, np.uint32),

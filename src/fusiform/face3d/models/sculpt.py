@@ -9,7 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.spatial import ConvexHull, KDTree
 
 from fusiform.arrays import Bools, Floats, Ints, unit
-from fusiform.face3d.models.fields import MIRROR, Triple, bell, folded, ramp
+from fusiform.face3d.models.fields import MIRROR, Triple, bump, folded, smoothstep
 
 CORE = np.array([0.0, -35.0, -70.0])
 """The whole skull can be seen from here."""
@@ -182,11 +182,11 @@ def _relief(face: Floats) -> Floats:
         ((0, -84), (18, 5), -1.5),  # hollow under the lip
         ((0, -98), (20, 11), 1.0),  # chin
     ]:
-        z += height * bell(face, centre, radii) * ramp(_face_oval(face), 1, 0.8)
+        z += height * bump(face, centre, radii) * smoothstep(_face_oval(face), 1, 0.8)
     x, y = abs(face[:, 0]), face[:, 1]
-    lid = 1.7 * ramp(_outside_eye(face), -0.3, 1.0)
+    lid = 1.7 * smoothstep(_outside_eye(face), -0.3, 1.0)
     globe = 5.5 - (x - 28.5) ** 2 / 30 - y**2 / 34 + lid
-    z += (globe - z) * ramp(np.hypot((x - EYE_X) / 21, (y - 0.5) / 14), 1, 0.6)
+    z += (globe - z) * smoothstep(np.hypot((x - EYE_X) / 21, (y - 0.5) / 14), 1, 0.6)
     return z + _nose(x, y) + _lip_relief(x, y)
 
 
@@ -207,9 +207,9 @@ def _nose(x: Floats, y: Floats) -> Floats:
 def _lip_relief(x: Floats, y: Floats) -> Floats:
     top, line, bottom = _lips(x)
     up, down = (y - line) / (top - line + 0.5), (line - y) / (line - bottom + 0.5)
-    upper = np.sqrt(ramp(up, 0, 0.7)) * np.exp(-((np.maximum(up - 0.7, 0) / 0.9) ** 2))
-    lower = np.sqrt(ramp(down, 0, 0.5)) * np.exp(-((np.maximum(down - 0.45, 0) / 0.6) ** 2))
-    return (3.6 * upper + 4.2 * lower) * ramp(x, MOUTH_REACH + 2, 3)
+    upper = np.sqrt(smoothstep(up, 0, 0.7)) * np.exp(-((np.maximum(up - 0.7, 0) / 0.9) ** 2))
+    lower = np.sqrt(smoothstep(down, 0, 0.5)) * np.exp(-((np.maximum(down - 0.45, 0) / 0.6) ** 2))
+    return (3.6 * upper + 4.2 * lower) * smoothstep(x, MOUTH_REACH + 2, 3)
 
 
 def _ear() -> tuple[Floats, Ints]:
@@ -219,7 +219,7 @@ def _ear() -> tuple[Floats, Ints]:
     steps = 24
     turns = 2 * np.pi * np.arange(steps) / steps
     up, back = 30 * reach * np.sin(turns), reach * np.cos(turns) * (15.5 + 3.5 * np.sin(turns))
-    lift = np.where(lift > 0, lift * ramp(np.cos(turns), -1.3, -0.2), lift)
+    lift = np.where(lift > 0, lift * smoothstep(np.cos(turns), -1.3, -0.2), lift)
     ear = np.stack([75.5 + lift + 0.33 * back + 0.15 * up, up - 13, -84 - back - 0.2 * up], axis=-1)
     ring, step = np.mgrid[: len(reach) - 1, :steps].reshape(2, -1)
     here, onward = ring * steps + step, ring * steps + (step + 1) % steps

@@ -167,7 +167,7 @@ def fragments(screen: Floats, triangles: Ints, owners: Ints) -> tuple[Ints, Ints
     for pixel in range(height * width):
         pixels[count] = pixel
         count += np.uint64(owner[pixel] != NOTHING)
-    corners, shares = np.empty((count, 3), np.uint32), np.empty((count, 3), f32)
+    corners, barycentrics = np.empty((count, 3), np.uint32), np.empty((count, 3), f32)
     for slot in range(count):
         triangle = np.uint32(owner[pixels[slot]])
         a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
@@ -180,17 +180,21 @@ def fragments(screen: Floats, triangles: Ints, owners: Ints) -> tuple[Ints, Ints
         to_c = abs(ax * by - ay * bx) * screen[c, 2] + f32(1e-20)
         gain = f32(1) / (to_a + to_b + to_c)
         corners[slot, 0], corners[slot, 1], corners[slot, 2] = a, b, c
-        shares[slot, 0], shares[slot, 1], shares[slot, 2] = gain * to_a, gain * to_b, gain * to_c
-    return pixels[:count], corners, shares
+        barycentrics[slot, 0], barycentrics[slot, 1], barycentrics[slot, 2] = (
+            gain * to_a,
+            gain * to_b,
+            gain * to_c,
+        )
+    return pixels[:count], corners, barycentrics
 
 
 @kernel
-def blend(values: Floats, corners: Ints, shares: Floats) -> Floats:
+def blend(values: Floats, corners: Ints, barycentrics: Floats) -> Floats:
     """Three values per vertex, interpolated at each fragment."""
-    blended = np.empty(shares.shape, f32)
-    for slot in range(len(shares)):
+    blended = np.empty(barycentrics.shape, f32)
+    for slot in range(len(barycentrics)):
         a, b, c = corners[slot, 0], corners[slot, 1], corners[slot, 2]
-        to_a, to_b, to_c = shares[slot, 0], shares[slot, 1], shares[slot, 2]
+        to_a, to_b, to_c = barycentrics[slot, 0], barycentrics[slot, 1], barycentrics[slot, 2]
         for at in range(3):
             blended[slot, at] = to_a * values[a, at] + to_b * values[b, at] + to_c * values[c, at]
     return blended
@@ -198,6 +202,7 @@ def blend(values: Floats, corners: Ints, shares: Floats) -> Floats:
 
 @kernel
 def paint(picture: Floats, pixels: Ints, colours: Floats) -> Floats:
+    """Set the `pixels` of `picture`, given as flat indices, to `colours`, and return it."""
     flat = picture.reshape(-1, 3)
     for slot in range(len(pixels)):
         for channel in range(3):

@@ -19,29 +19,55 @@ class Fragments:
     pixels: Ints
     """Flat indices into the picture."""
     corners: Ints
-    shares: Floats
+    barycentrics: Floats
 
     @classmethod
     def of(cls, vertices: Floats, triangles: Ints, view: Floats, depths: Floats) -> Self:
-        """Those closer than `depths`, which is updated. Zero is infinitely far."""
+        """Rasterise a mesh, in a `view` given as its vector.
+
+        `depths` has the picture's shape, with zero for infinitely far. Only what is closer is kept,
+        and `depths` is updated.
+        """
         screen = raster.project(vertices, view)
         owners = raster.rasterise(screen, triangles, depths)
         return cls(*raster.fragments(screen, triangles, owners))
 
     def blend(self, per_vertex: Floats) -> Floats:
-        return raster.blend(per_vertex, self.corners, self.shares)
+        """Return three values `per_vertex`, interpolated at each fragment."""
+        return raster.blend(per_vertex, self.corners, self.barycentrics)
 
     def paint(self, per_vertex: Floats, picture: Floats) -> Floats:
+        """Draw colours given `per_vertex` onto `picture`, and return it."""
         return raster.paint(picture, self.pixels, self.blend(per_vertex))
 
 
 def normals_of(vertices: Floats, triangles: Ints) -> Floats:
-    """Not of unit length."""
+    """Return each vertex's normal, with a length in proportion to its triangles' area."""
     return raster.add_normals(vertices, triangles, np.zeros(vertices.shape, np.float32))
 
 
 def render(mesh: Mesh, view: View, background: Floats) -> Floats:
-    """The lit mesh over a copy of an RGB background. Values are nominally 0 to 1, not clipped."""
+    """Draw a lit mesh over a copy of a background.
+
+    Parameters
+    ----------
+    mesh
+        The head.
+    view
+        Its pose, the camera and the light.
+    background
+        RGB from 0 to 1. It sets the picture's size.
+
+    Returns
+    -------
+    Floats
+        The picture. Values are nominally 0 to 1, and are not clipped.
+
+    Raises
+    ------
+    ValueError
+        If the mesh lacks a colour per vertex, or its triangles do not index its vertices.
+    """
     vertices = np.ascontiguousarray(mesh.vertices, np.float32)
     triangles = np.ascontiguousarray(mesh.triangles, np.uint32)
     colours, vector = np.ascontiguousarray(mesh.colours, np.float32), view.vector
@@ -54,7 +80,7 @@ def render(mesh: Mesh, view: View, background: Floats) -> Floats:
 
 
 def render_smooth(mesh: Mesh, view: View, background: Floats) -> Floats:
-    """With four samples to a pixel, which smooths the edges as a camera does."""
+    """As `render`, with four samples to a pixel, which smooths edges as a camera does."""
     large = np.asarray(
         cv2.resize(background, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST), np.float32
     )
@@ -63,14 +89,16 @@ def render_smooth(mesh: Mesh, view: View, background: Floats) -> Floats:
 
 
 def projected(vertices: Floats, view: View) -> Points:
+    """Return where `vertices` lie in a picture of this `view`, hidden or not."""
     screen = raster.project(np.ascontiguousarray(vertices, np.float32), view.vector)
     return screen[:, 0] + 1j * screen[:, 1].astype(np.float64)
 
 
 def plain(side: int, level: float = 0.5) -> Floats:
+    """Return a square RGB background of one grey `level`."""
     return np.full((side, side, 3), level, np.float32)
 
 
 def to_bytes(picture: Floats) -> Bytes:
-    """OpenCV scales, rounds and clips in one pass."""
+    """Return `picture` from 0 to 255. OpenCV scales, rounds and clips in one pass."""
     return np.asarray(cv2.addWeighted(picture, 255, picture, 0, 0, dtype=cv2.CV_8U), np.uint8)

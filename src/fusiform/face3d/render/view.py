@@ -55,12 +55,15 @@ class Light:
 
 @dataclass(frozen=True)
 class View:
+    """All that a picture of a head depends on, besides the head and the background."""
+
     camera: Camera
     pose: Pose = Pose()
     light: Light = Light()
 
     @property
     def vector(self) -> Floats:
+        """The view as `VIEW_VALUES` numbers, for the renderer's kernels and the optimiser."""
         pose, camera, light = self.pose, self.camera, self.light
         across, up = math.radians(light.azimuth), math.radians(light.elevation)
         lamp = math.sin(across) * math.cos(up), math.sin(up), math.cos(across) * math.cos(up)
@@ -76,6 +79,7 @@ class View:
 
     @classmethod
     def of(cls, vector: Floats) -> Self:
+        """Return the view that has this `vector`."""
         values = vector.tolist()
         right, up, forward = values[LAMP]
         distance = USUAL_DISTANCE / values[NEARNESS]
@@ -102,6 +106,7 @@ class View:
         return View.of(vector)
 
     def enlarged(self, factor: float) -> "View":
+        """Return the same view in a picture that is `factor` times as large."""
         x, y, scale = self.camera.x, self.camera.y, self.camera.pixels_per_mm
         camera = Camera(x * factor, y * factor, scale * factor, self.camera.distance_mm)
         return replace(self, camera=camera)

@@ -11,6 +11,7 @@ from fusiform.arrays import Bools, Bytes, Points
 from fusiform.geometry import alignments as geometry
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus.vote import face_widths
+from fusiform.numerics.dead_leaves import dead_leaves
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Clutter:
         if kind < 0.08:
             grey = _mottle(rng)
         elif kind < 0.25:
-            grey = _dead_leaves(rng)
+            grey = _landscape(rng)
         elif kind < 0.55 and backgrounds:
             grey = backgrounds[int(rng.integers(len(backgrounds)))]
         pyramid = Pyramid(np.ascontiguousarray(np.rot90(grey, quarter_turns)))
@@ -50,19 +51,11 @@ def are_astray(alignments: Points, face: Points, shift: float = 0.3, growth: flo
     return (np.hypot(moves[:, 0], moves[:, 1]) > shift) | (abs(moves[:, 2]) > growth)
 
 
-def _dead_leaves(rng: np.random.Generator) -> Bytes:
-    """Shapes of every size dropped on one another, which have the statistics of a landscape."""
-    count, picture = int(rng.integers(60, 600)), np.full((250, 250), rng.integers(256), np.uint8)
-    sizes = np.sort(3 / rng.uniform(0.002, 1, count) ** 0.6)[::-1]
-    sides = rng.choice([3, 4, 4, 12])
-    corners = np.exp(2j * np.pi * np.arange(sides) / sides + 0.25j * np.pi)
-    turns = np.exp(1j * rng.normal(0, rng.choice([0.05, 3]), (count, 1)))
-    shapes = (corners.real * rng.lognormal(0, 0.6, (count, 1)) + 1j * corners.imag) * turns
-    shapes = sizes[:, None] * shapes + rng.uniform(0, 250, (count, 2)).view(complex)
-    outlines = shapes.view(float).astype(np.int32).reshape(count, sides, 2)
-    for outline, shade in zip(outlines, rng.integers(256, size=count).tolist(), strict=True):
-        cv2.fillConvexPoly(picture, outline, [shade])
-    soft = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 2))
+def _landscape(rng: np.random.Generator) -> Bytes:
+    """Dead leaves of any density and sharpness, with some texture."""
+    leaves = dead_leaves(250, 250, rng, leaves=int(rng.integers(60, 600)))
+    grey = np.rint(255 * leaves.mean(axis=2)).astype(np.uint8)
+    soft = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.5, 2))
     return np.asarray(cv2.addWeighted(soft, 0.7, _mottle(rng), 0.3, 0), np.uint8)
 
 

@@ -1,4 +1,4 @@
-"""The whole story, on people whom the product renders itself."""
+"""The demo on rendered people: enrolling, recognising, grouping, naming and fitting."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,22 +12,23 @@ from PIL import Image
 from fusiform.api.fit import fit
 from fusiform.api.memory import Memory
 from fusiform.arrays import Bytes
-from fusiform.experiments.rendered import rendered_hierarchy
+from fusiform.experiments.rendered_hierarchy import rendered_hierarchy
 from fusiform.experiments.report import Html, figure, row, section, table, write_page
 from fusiform.face3d.loading import load_face_model
 from fusiform.face3d.mesh import distance_after_alignment
-from fusiform.face3d.pictures import portrait
-from fusiform.face3d.render import scenery
-from fusiform.face3d.render.portraits import Studio
+from fusiform.face3d.pictures import draw_head
+from fusiform.face3d.render.ranges import Ranges, camera_on
 from fusiform.face3d.render.renderer import render_smooth, to_bytes
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
+from fusiform.numerics.dead_leaves import dead_leaves
 from fusiform.results import RecognisedFace
 
-FRIENDS = ("Ada", "Bo", "Chidi", "Dana")
+NAMES = ("Ada", "Bo", "Chidi", "Dana")
 STRANGERS = 3
 NEW_NAME = "Eli"
 ENROLLED_SHOTS, FITTED_SHOTS = 6, 4
-PARTY_VIEWS = scenery.Ranges(yaw=20, pitch=10, light=30)
-PARTY_SIZE = (300, 760)
+VIEWS = Ranges(yaw=20, pitch=10, light=30)
+GROUP_PHOTO_SIZE = (300, 760)
 _INTRODUCTION = (
     "Every face here is rendered by fusiform's built-in 3D model; none is a real person. The "
     "hierarchy's top layer was learned on other rendered people. Everything else is what the "
@@ -37,7 +38,7 @@ _INTRODUCTION = (
 
 
 @dataclass(frozen=True)
-class Guest:
+class _Appearance:
     """One appearance of a person, and what the memory made of it."""
 
     person: int
@@ -45,22 +46,32 @@ class Guest:
     face: RecognisedFace | None
 
 
-class Story:
+class _Demo:
     def __init__(self, memory: Memory, seed: int) -> None:
         self.memory, self.rng = memory, np.random.default_rng(seed)
-        self.studio = Studio(load_face_model(), seed, ranges=PARTY_VIEWS)
-        self.names = dict(enumerate(FRIENDS))
+        self.synthetic = SyntheticPeople(load_face_model(), seed, ranges=VIEWS)
+        self.names = dict(enumerate(NAMES))
 
-    def tell(self) -> list[Html]:
-        meeting = self.meet()
-        pictures, guests = self.party(8)
-        text = f"New views, light and clutter, among {STRANGERS} strangers. {self._score(guests)}"
-        party = section("2. Recognise them at a party", text, row(pictures), self._verdicts(guests))
-        return [meeting, party, *self.learn(guests), self.next_day(), self.reconstruct()]
+    def sections(self) -> list[Html]:
+        enrolment = self.enroll()
+        pictures, appearances = self.scan_group_photos(8)
+        text = (
+            f"New views, light and clutter, among {STRANGERS} strangers. {self._score(appearances)}"
+        )
+        recognition = section(
+            "2. Recognise them at a party", text, row(pictures), self._verdicts(appearances)
+        )
+        return [
+            enrolment,
+            recognition,
+            *self.name_a_stranger(appearances),
+            self.recognise_again(),
+            self.reconstruct(),
+        ]
 
-    def meet(self) -> Html:
+    def enroll(self) -> Html:
         photos = {
-            name: [self.studio.portrait(person, shot).pixels for shot in range(ENROLLED_SHOTS)]
+            name: [self.synthetic.portrait(person, shot).pixels for shot in range(ENROLLED_SHOTS)]
             for person, name in self.names.items()
         }
         self.memory.enroll_many(photos)
@@ -71,12 +82,12 @@ class Story:
             "1. Meet people", f"Each is enrolled from {ENROLLED_SHOTS} pictures.", row(strips)
         )
 
-    def party(self, photos: int) -> tuple[list[Html], list[Guest]]:
+    def scan_group_photos(self, photos: int) -> tuple[list[Html], list[_Appearance]]:
         """Scan group photos that go round everyone, four at a time."""
-        pictures, guests = [], []
+        pictures, appearances = [], []
         for index in range(photos):
             people = self.rng.permutation(
-                np.arange(4 * index, 4 * index + 4) % (len(FRIENDS) + STRANGERS)
+                np.arange(4 * index, 4 * index + 4) % (len(NAMES) + STRANGERS)
             )
             pixels, centres = self._group_photo(people.tolist())
             (faces,) = self.memory.scan([pixels])
@@ -85,14 +96,14 @@ class Story:
                 at = (face for face in faces if 0 < centre.real - face.box[0] < face.box[2])
                 x, y = round(centre.real), round(centre.imag)
                 head = Image.fromarray(pixels).crop((x - 70, y - 85, x + 70, y + 75))
-                guests.append(Guest(person, head, next(at, None)))
-        return pictures[:4], guests
+                appearances.append(_Appearance(person, head, next(at, None)))
+        return pictures[:4], appearances
 
-    def learn(self, guests: Sequence[Guest]) -> list[Html]:
+    def name_a_stranger(self, appearances: Sequence[_Appearance]) -> list[Html]:
         groups = defaultdict(list)
-        for guest in guests:
-            if guest.face and not guest.face.familiar:
-                groups[guest.face.person or ""].append(guest)
+        for appearance in appearances:
+            if appearance.face and not appearance.face.familiar:
+                groups[appearance.face.person or ""].append(appearance)
         strips, unnamed = [], []
         for label, members in sorted(groups.items(), key=lambda group: -len(group[1])):
             usual = Counter(member.person for member in members).most_common(1)[0][0]
@@ -107,20 +118,20 @@ class Story:
         for label, person in unnamed[:1]:
             self.memory.name(label, NEW_NAME)
             self.names[person], told = NEW_NAME, f"We say that {label} is {NEW_NAME}."
-        night = self.memory.sleep()
-        text = f"{told} After a night's sleep it knows {night.people} people."
+        consolidation = self.memory.sleep()
+        text = f"{told} After a night's sleep it knows {consolidation.people} people."
         return [*sections, section("4. Name one, and sleep", text)]
 
-    def next_day(self) -> Html:
-        pictures, guests = self.party(4)
+    def recognise_again(self) -> Html:
+        pictures, appearances = self.scan_group_photos(4)
         return section(
-            "5. The next day", self._score(guests), row(pictures), self._verdicts(guests)
+            "5. The next day", self._score(appearances), row(pictures), self._verdicts(appearances)
         )
 
     def reconstruct(self) -> Html:
-        truth, rows = self.studio.head(0), []
+        truth, rows = self.synthetic.head(0), []
         shots = (
-            self.studio.portrait(0, ENROLLED_SHOTS + shot).pixels
+            self.synthetic.portrait(0, ENROLLED_SHOTS + shot).pixels
             for shot in range(3 * FITTED_SHOTS)
         )
         usable = [pixels for pixels in shots if self.memory.identify(pixels)][:FITTED_SHOTS]
@@ -128,57 +139,75 @@ class Story:
         for number, head in enumerate(heads, 1):
             error = distance_after_alignment(head.mesh.vertices, truth.vertices)
             rows.append([str(number), head.start, str(head.photos), f"{error:.1f} mm"])
-        mean = distance_after_alignment(self.studio.model.mean.vertices, truth.vertices)
+        mean = distance_after_alignment(self.synthetic.model.mean.vertices, truth.vertices)
         compared = {"True head": truth, "Fitted": heads[-1].mesh}
         return section(
             "6. Fit a head",
-            f"New pictures of {FRIENDS[0]}, in turn. The mean head is {mean:.1f} mm from hers.",
+            f"New pictures of {NAMES[0]}, in turn. The mean head is {mean:.1f} mm from hers.",
             table(["Picture", "Started from", "Pictures used", "Error"], rows),
             figure(heads[-1].draw()),
             row(
-                figure(portrait(mesh, yaw), name, height=250)
+                figure(draw_head(mesh, yaw), name, height=250)
                 for yaw in (0, 70)
                 for name, mesh in compared.items()
             ),
         )
 
     def _group_photo(self, people: Sequence[int]) -> tuple[Bytes, list[complex]]:
-        height, width = PARTY_SIZE
-        picture, centres = scenery.clutter(height, width, self.rng, 150), []
+        height, width = GROUP_PHOTO_SIZE
+        picture, centres = dead_leaves(height, width, self.rng, 150), []
         for place, person in enumerate(people):
-            view, scale = self.studio.ranges.draw(height, self.rng), self.rng.uniform(0.7, 0.95)
+            view, scale = self.synthetic.ranges.draw(height, self.rng), self.rng.uniform(0.7, 0.95)
             x, y = width * (place + 0.5) / len(people), height * self.rng.uniform(0.45, 0.6)
-            view = replace(view, camera=scenery.camera_on(view.pose, x, y, scale))
-            picture = render_smooth(self.studio.head(person), view, picture)
+            view = replace(view, camera=camera_on(view.pose, x, y, scale))
+            picture = render_smooth(self.synthetic.head(person), view, picture)
             centres.append(complex(view.camera.x, view.camera.y))
         return to_bytes(picture), centres
 
-    def _mistake(self, guest: Guest) -> str | None:
-        name = self.names.get(guest.person)
-        if guest.face is None:
+    def _mistake(self, appearance: _Appearance) -> str | None:
+        name = self.names.get(appearance.person)
+        if appearance.face is None:
             return "not found"
-        if guest.face.familiar:
-            return None if guest.face.person == name else f"not {guest.face.person}"
+        if appearance.face.familiar:
+            return None if appearance.face.person == name else f"not {appearance.face.person}"
         return name and f"missed {name}"
 
-    def _score(self, guests: Sequence[Guest]) -> str:
-        right = sum(self._mistake(guest) is None for guest in guests)
-        return f"{right} of {len(guests)} faces got the right name, or rightly none."
+    def _score(self, appearances: Sequence[_Appearance]) -> str:
+        right = sum(self._mistake(appearance) is None for appearance in appearances)
+        return f"{right} of {len(appearances)} faces got the right name, or rightly none."
 
-    def _verdicts(self, guests: Sequence[Guest]) -> Html:
-        def judged(guest: Guest) -> Html:
-            mistake = self._mistake(guest)
-            caption = mistake or self.names.get(guest.person, "a stranger")
-            return figure(guest.closeup, caption, height=104, is_wrong=bool(mistake))
+    def _verdicts(self, appearances: Sequence[_Appearance]) -> Html:
+        def judged(appearance: _Appearance) -> Html:
+            mistake = self._mistake(appearance)
+            caption = mistake or self.names.get(appearance.person, "a stranger")
+            return figure(appearance.closeup, caption, height=104, is_wrong=bool(mistake))
 
-        return row(map(judged, guests))
+        return row(map(judged, appearances))
 
 
-def run_demo(out: Path, seed: int = 0) -> Path:
-    """Write `out/report.html`, and return its path."""
+def demo_on_rendered_people(out: Path, seed: int = 0) -> Path:
+    """Show a memory at work, with a hierarchy for rendered people and its consensus.
+
+    Parameters
+    ----------
+    out
+        The folder for `report.html`.
+    seed
+        It decides the people and their pictures.
+
+    Returns
+    -------
+    Path
+        The report's.
+
+    Raises
+    ------
+    DataError
+        If the report cannot be written.
+    """
     with (
         TemporaryDirectory() as folder,
-        Memory(Path(folder, "demo.db"), encoder=rendered_hierarchy()) as memory,
+        Memory(Path(folder, "demo.db"), encoder=rendered_hierarchy(), finder="consensus") as memory,
     ):
-        sections = Story(memory, seed).tell()
+        sections = _Demo(memory, seed).sections()
     return write_page(out / "report.html", "fusiform demo", _INTRODUCTION, sections)

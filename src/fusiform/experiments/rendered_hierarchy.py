@@ -8,7 +8,7 @@ import numpy as np
 from fusiform.encoders.hierarchy import HierarchyEncoder
 from fusiform.encoders.loading import bundled_hierarchy
 from fusiform.face3d.loading import cached, load_face_model
-from fusiform.face3d.render.portraits import Studio
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.hierarchy.model import Model
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training.trainer import Trainer
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 SETTINGS = Settings(dimensions=800, directions=60, evening=0.5)
 PEOPLE, SHOTS = 250, 6
-FIRST_TEACHER = 1_000_000
+FIRST_TRAINING_PERSON = 1_000_000
 """The people that it learns from are numbered from here, far beyond any who are tested."""
 
 
@@ -31,9 +31,11 @@ def rendered_hierarchy() -> HierarchyEncoder:
 
     def train() -> Model:
         log.info("Learning what tells rendered people apart. This happens once")
-        studio, trainer = Studio(model, side=192), Trainer(SETTINGS)
+        synthetic, trainer = SyntheticPeople(model, side=192), Trainer(SETTINGS)
         shots = list(product(range(PEOPLE), range(SHOTS)))
-        photos = ordered_map(lambda at: studio.portrait(FIRST_TEACHER + at[0], at[1]).pixels, shots)
+        photos = ordered_map(
+            lambda at: synthetic.portrait(FIRST_TRAINING_PERSON + at[0], at[1]).pixels, shots
+        )
         examples = trainer.examples(bundled.model.lower, list(photos), np.array(shots)[:, 0])
         return trainer.upper_layers(bundled.model.lower, examples)
 

@@ -18,8 +18,30 @@ MOST_PHOTOS = 24
 MOST_PAIRS = 6
 
 
-def run_tour(out: Path, photos: Sequence[Source], seed: int) -> tuple[Path, list[PhotoError]]:
-    """Write `out/report.html`. Returns its path and the photos that could not be read."""
+def demo_on_own_photos(
+    out: Path, photos: Sequence[Source], seed: int
+) -> tuple[Path, list[PhotoError]]:
+    """Find, compare and fit faces with the default finder and encoder.
+
+    Parameters
+    ----------
+    out
+        The folder for `report.html`.
+    photos
+        Only the first `MOST_PHOTOS` are used.
+    seed
+        Of the fit.
+
+    Returns
+    -------
+    tuple
+        The report's path, and an error for each photo that could not be read.
+
+    Raises
+    ------
+    DataError
+        If the report cannot be written.
+    """
     perception = Perception.load()
     outcomes = list(perception.see_all(photos[:MOST_PHOTOS]))
     seen = [outcome for outcome in outcomes if isinstance(outcome, Faces)]
@@ -31,7 +53,7 @@ def run_tour(out: Path, photos: Sequence[Source], seed: int) -> tuple[Path, list
     del pairs[MOST_PAIRS // 2 : -MOST_PAIRS // 2]
     compared = (figure(verify(a.source, b.source).draw(), height=260) for a, b in pairs)
     sections = [
-        section("Finding faces", "The main face is yellow.", row(found)),
+        section("Outcome faces", "The main face is yellow.", row(found)),
         section("Same person?", "The most and least alike pairs of main faces.", row(compared)),
     ]
     if first := next(filter(None, seen), None):

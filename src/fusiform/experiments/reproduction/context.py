@@ -26,7 +26,9 @@ _Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, eq=False)
-class Lab:
+class Context:
+    """The settings of one run of `reproduce`, which documents them, and its cache."""
+
     size: Size
     seed: int = 0
     jobs: int | None = None
@@ -36,18 +38,23 @@ class Lab:
 
     @cached_property
     def model(self) -> FaceModel:
+        """The loaded face model."""
         return load_face_model(self.face_model)
 
     def rng(self, *purpose: object) -> np.random.Generator:
-        """Draws that do not depend on which other experiments ran, or came from the cache."""
+        """Return draws that depend only on the seed and the `purpose`, not on what ran before.
+
+        The purpose is hashed, so rewording one changes the results.
+        """
         return np.random.default_rng([self.seed, zlib.crc32(repr(purpose).encode())])
 
     def map(self, work: Callable[[_Item], Any], items: Iterable[_Item]) -> NDArray[Any]:
+        """Return an array with a row of `work` for each of `items`, done on the run's threads."""
         return np.array(list(ordered_map(work, items, self.jobs)))
 
-    def kept(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-        """An array that is computed once, so that a stopped run goes on where it was."""
-        path = cache_folder() / f"{self._place(name)}.npy"
+    def cached_array(self, name: str, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        """Return the array with this `name`, and `compute` it only if no such run has yet."""
+        path = cache_folder() / f"{self._cache_name(name)}.npy"
         try:
             return np.load(path)
         except (OSError, ValueError, EOFError):
@@ -57,10 +64,11 @@ class Lab:
             np.save(file, array)
         return array
 
-    def trained(self, name: str, train: Callable[[], _Item], kind: type[_Item]) -> _Item:
-        return cached(self._place(name), train, kind)
+    def cached_model(self, name: str, train: Callable[[], _Item], kind: type[_Item]) -> _Item:
+        """As `cached_array`, for a `kind` of model that `train` makes."""
+        return cached(self._cache_name(name), train, kind)
 
-    def _place(self, name: str) -> str:
+    def _cache_name(self, name: str) -> str:
         data = in_data_folder("lfw")
         run = repr(
             (

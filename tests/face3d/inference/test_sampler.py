@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fusiform.face3d.inference import sampler
-from fusiform.face3d.inference.belief import Belief, pooled_belief
+from fusiform.face3d.inference.gaussian import Gaussian, person_posterior
 from fusiform.face3d.inference.initialisation import KnownHead, likeliest_by_pixels
 from fusiform.face3d.inference.likelihoods import FullRenders, Incremental
 from fusiform.face3d.inference.observation import Observation
@@ -54,9 +54,9 @@ def test_it_samples_a_known_posterior_under_a_correlated_prior():
     rng = np.random.default_rng(0)
     rows, values = rng.normal(0, 0.1, (4, 400)), np.array([4.0, -3, 2, 5])
     ties = rng.normal(0, 0.1, (3, 400))
-    prior = Belief.about(np.full(400, 0.5), 0.8) + Belief(ties.T @ ties, np.zeros(400))
+    prior = Gaussian.isotropic(np.full(400, 0.5), 0.8) + Gaussian(ties.T @ ties, np.zeros(400))
     samples = draws(Measurements(rows, values), prior, 4000)
-    posterior = prior + Belief(rows.T @ rows, rows.T @ values)
+    posterior = prior + Gaussian(rows.T @ rows, rows.T @ values)
     assert_follows(samples, posterior, np.vstack([rows, ties, np.eye(400)[::100]]), 0.1)
 
 
@@ -68,8 +68,8 @@ def test_with_shape_held_it_samples_the_exact_posterior_of_colour(builtin):
     rows[200:] = [
         (render(m, VIEW, plain(64)) - mean).ravel() / 0.9 for m in builtin.meshes(np.eye(400)[200:])
     ]
-    prior = Belief(np.diag(np.repeat([1e8, 1.0], 200)), np.zeros(400))
-    posterior = prior + Belief(rows @ rows.T, rows @ (picture - mean).ravel() / 0.9)
+    prior = Gaussian(np.diag(np.repeat([1e8, 1.0], 200)), np.zeros(400))
+    posterior = prior + Gaussian(rows @ rows.T, rows @ (picture - mean).ravel() / 0.9)
     assert posterior.covariance[200, 200] < 0.1
     samples = draws(Incremental(builtin, observation, np.zeros(LATENT_SHAPE)), prior, 700)
     assert_follows(samples, posterior, np.eye(400)[[200, 250, 350]], 0.2)
@@ -99,19 +99,21 @@ def test_the_shortcuts_give_the_likelihood_of_a_full_render(builtin, observed):
     assert quick.log_likelihood == pytest.approx(fresh, rel=1e-4)
 
 
-def test_the_local_map_recalls_a_stranger_only_if_they_beat_the_guess(builtin, observed):
+def test_the_local_map_starts_from_a_stranger_only_if_they_beat_the_guess(builtin, observed):
     latents, observation = observed
     rng = np.random.default_rng(2)
-    other, same = (KnownHead("", Belief.about(z, 0.01), 1) for z in (random_latents(rng), latents))
-    assert likeliest_by_pixels(builtin, observation, [other, same], 0.5 * latents) == 1
+    other, same = (
+        KnownHead("", Gaussian.isotropic(z, 0.01), 1) for z in (random_latents(rng), latents)
+    )
+    assert likeliest_by_pixels(builtin, observation, [other, same], 0.5 * latents) is same
     assert likeliest_by_pixels(builtin, observation, [other], 0.5 * latents) is None
     assert likeliest_by_pixels(builtin, observation, [], 0.5 * latents) is None
 
 
-def test_a_cluster_is_the_posterior_of_the_persons_mean():
-    photos = [Belief.about(np.full(400, value), 0.24) for value in (1, 2)]
-    stored = [Belief.from_bytes(photo.loosened().to_bytes()) for photo in photos]
-    known = pooled_belief(stored)
+def test_photos_add_up_to_the_posterior_of_the_persons_mean():
+    photos = [Gaussian.isotropic(np.full(400, value), 0.24) for value in (1, 2)]
+    stored = [Gaussian.from_bytes(photo.widened().to_bytes()) for photo in photos]
+    known = person_posterior(stored)
     # Each photo has a variance of 0.24 + 0.01 about the person.
     assert known.mean == pytest.approx(np.full(LATENT_SHAPE, (4 + 8) / 9))
-    assert known.loosened().covariance[7, 7] == pytest.approx(1 / 9 + 0.01)
+    assert known.widened().covariance[7, 7] == pytest.approx(1 / 9 + 0.01)

@@ -10,8 +10,8 @@ from fusiform.errors import DataError, ModelError
 from fusiform.face3d import loading
 from fusiform.face3d.models import ict, parts
 from fusiform.face3d.models.morphable import COLOUR, LATENT_SHAPE, NOSE_TIP, SHAPE, random_latents
-from fusiform.face3d.render import scenery
-from fusiform.face3d.render.portraits import Studio
+from fusiform.face3d.render.ranges import NEAR_FRONTAL
+from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.geometry.alignments import from_box
 
 
@@ -62,12 +62,14 @@ def test_latents_mean_what_stored_heads_took_them_to_mean(builtin):
 
 
 def test_the_consensus_takes_builtin_heads_for_faces(builtin):
-    studio = Studio(builtin, ranges=scenery.NEAR_FRONTAL)
-    portraits = [studio.portrait(person, 0) for person in range(60)]
+    synthetic = SyntheticPeople(builtin, ranges=NEAR_FRONTAL)
+    portraits = [synthetic.portrait(person, 0) for person in range(60)]
     found = [
         abs(from_box(face.box)[0] - portrait.alignment[0]) < 25
         for portrait in portraits
-        for face in fusiform.find_faces(portrait.pixels)[:1]
+        for face in fusiform.find_faces(portrait.pixels, encoder="hierarchy", finder="consensus")[
+            :1
+        ]
     ]
     assert sum(found) >= 57
 
