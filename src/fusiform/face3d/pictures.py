@@ -90,7 +90,7 @@ def spread(mesh: Mesh, millimetres: Floats, draws: Sequence[Mesh]) -> Image.Imag
 
 def trace(steps: Sequence[float], sweeps: Sequence[float]) -> Image.Image:
     """Chart the log-likelihood before each of the optimiser's `steps`, and around the `sweeps`."""
-    # Matplotlib takes longer to load than a fit takes, so only a chart pays for it.
+    # Matplotlib is slow to load, so only a chart pays for it.
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
