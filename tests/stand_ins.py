@@ -10,6 +10,7 @@ from people import save
 import fusiform
 from fusiform import perception
 from fusiform.arrays import unit
+from fusiform.geometry.detections import Detections
 from fusiform.memory import intake
 from fusiform.scoring.calibration import Calibration, Likeness
 
@@ -39,6 +40,7 @@ def write(path, *faces):
 
 
 class Finder:
+    name = "consensus"
     needs_colour = True
 
     def find(self, scene, main_face):
@@ -46,7 +48,7 @@ class Finder:
             : 1 if main_face else None
         ]
         alignments = np.stack([100 * columns + 50 + 60j, np.full(len(columns), 60)], axis=1)
-        return alignments, 0.9 * 0.1**columns
+        return Detections(alignments, 0.9 * 0.1**columns)
 
 
 class Encoder:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from fusiform.api.train import Hierarchy as Hierarchy
     from fusiform.api.train import train as train
     from fusiform.api.verify import verify as verify
-    from fusiform.encoders.loading import load_encoder as load_encoder
+    from fusiform.encoders.table import load_encoder as load_encoder
     from fusiform.errors import FusiformError as FusiformError
     from fusiform.errors import NoFaceError as NoFaceError
     from fusiform.errors import PhotoError as PhotoError
@@ -41,7 +41,7 @@ _MODULES = {
     "export": "api.export",
     "find_faces": "api.find",
     "fit": "api.fit",
-    "load_encoder": "encoders.loading",
+    "load_encoder": "encoders.table",
     "load_face_model": "face3d.loading",
     "render": "api.render",
     "reproduce": "experiments.reproduction.run",

@@ -1,10 +1,7 @@
-"""Array types, the kernel decorator and small vector helpers that every layer shares."""
+"""Array types and small vector helpers that every layer shares."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,17 +11,6 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Points = NDArray[np.complexfloating[Any, Any]]
 """Positions as x + iy, with y growing downwards."""
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
-
-def kernel(function: _Function) -> _Function:
-    """Compile with Numba: cached on disk, free to vectorise, and run without the GIL."""
-    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy")(function)
-    # With a read-only install and no home folder, as in many containers, there is nowhere to cache.
-    with suppress(RuntimeError):
-        compiled.enable_caching()
-    return cast(_Function, compiled)
 
 
 def unit(vectors: Floats) -> Floats:

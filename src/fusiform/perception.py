@@ -6,41 +6,28 @@ from functools import cached_property, partial
 from itertools import tee
 from typing import Any, Self
 
-from fusiform.arrays import Floats, Points
+from fusiform.arrays import Floats
 from fusiform.batch import attempts
-from fusiform.encoders.interface import Encoder
-from fusiform.encoders.loading import EncoderLike, load_encoder, load_finder
+from fusiform.encoders.interface import Encoder, EncoderLike
+from fusiform.encoders.table import DEFAULT_ENCODER, load_encoder
 from fusiform.errors import ClusterError, ModelError, PhotoError
 from fusiform.finders.interface import FaceFinder
-from fusiform.finders.yunet import YuNetFinder
+from fusiform.finders.table import load_finder
+from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 from fusiform.io.folders import Sources, expand
 from fusiform.io.photos import Photo, Source, read
 from fusiform.parallel import on_cores
 from fusiform.remote import Client
-from fusiform.results import Face, Faces, face_fields
-
-
-@dataclass(frozen=True, eq=False)
-class Look:
-    """The faces of one photo, main face first, while its pixels are still at hand."""
-
-    scene: Scene
-    alignments: Points
-    scores: Floats
-
-    def faces(self, signatures: Floats | None = None) -> tuple[Face, ...]:
-        photo = self.scene.photo
-        fields = face_fields(
-            self.alignments * photo.reduction, self.scores, photo.width, photo.height
-        )
-        rows = [None] * len(fields) if signatures is None else signatures
-        return tuple(Face(*own, row) for own, row in zip(fields, rows, strict=True))
+from fusiform.results import Face, Faces, faces_of
 
 
 @dataclass(frozen=True)
 class Perception:
-    """A finder and an encoder, ready for any number of photos and threads."""
+    """A finder and an encoder, ready for any number of photos and threads.
+
+    `min_face` is the narrowest face to look for, in displayed pixels, or None for the usual.
+    """
 
     finder: FaceFinder
     encoder: Encoder
@@ -49,34 +36,57 @@ class Perception:
     @classmethod
     def load(
         cls,
-        encoder: EncoderLike = "hierarchy",
-        finder: str = "consensus",
+        encoder: EncoderLike = DEFAULT_ENCODER,
+        finder: str | None = None,
         min_face: float | None = None,
     ) -> Self:
+        """Load both by name. The parameters and errors are those of `fusiform.find_faces`."""
         loaded = load_encoder(encoder)
         return cls(load_finder(finder, loaded), loaded, min_face)
 
-    @property
-    def needs_colour(self) -> bool:
-        return self.finder.needs_colour or self.encoder.needs_colour
-
     def read(self, source: Source) -> Photo:
-        return read(source, colour=self.needs_colour, min_face=self.min_face)
+        """Decode `source`, in colour only if either needs that, or raise PhotoError."""
+        colour = self.finder.needs_colour or self.encoder.needs_colour
+        return read(source, colour=colour, min_face=self.min_face)
 
-    def look(self, photo: Photo, *, main_face: bool = False) -> Look:
+    def detect(self, scene: Scene, *, main_face: bool = False) -> Detections:
+        """Return the faces in `scene`, main face first. With `main_face`, only that one."""
         with on_cores():
-            scene = Scene.of(photo)
-            return Look(scene, *self.finder.find(scene, main_face))
+            return self.finder.find(scene, main_face)
 
-    def signatures(self, look: Look) -> Floats:
+    def signatures(self, scene: Scene, detections: Detections) -> Floats:
+        """Return a unit-length row for each of the `detections` in `scene`."""
         with on_cores():
-            return self.encoder.signatures(look.scene, look.alignments)
+            return self.encoder.signatures(scene, detections.alignments)
 
     def see(
         self, source: Source, *, signatures: bool = True, main_face: bool = False
     ) -> Faces[Face]:
-        look = self.look(self.read(source), main_face=main_face)
-        return Faces(source, look.faces(self.signatures(look) if signatures else None))
+        """Read one photo, find its faces and encode them.
+
+        Parameters
+        ----------
+        source
+            The photo.
+        signatures
+            Whether to encode the faces, or only to find them.
+        main_face
+            Whether to stop at the main face.
+
+        Returns
+        -------
+        Faces
+            Main face first.
+
+        Raises
+        ------
+        PhotoError
+            If the photo cannot be read.
+        """
+        scene = Scene(self.read(source))
+        detections = self.detect(scene, main_face=main_face)
+        rows = self.signatures(scene, detections) if signatures else None
+        return Faces(source, faces_of(scene.photo, detections, rows))
 
     def see_all(
         self,
@@ -87,7 +97,27 @@ class Perception:
         jobs: int | None = None,
         client: Client | None = None,
     ) -> Iterator[Faces[Face] | PhotoError]:
-        """One outcome per photo, in order. A bad photo yields its error and the rest go on."""
+        """`see` many photos. A bad one stops nothing.
+
+        Parameters
+        ----------
+        sources
+            Photos, and folders to read recursively.
+        signatures, main_face
+            As for `see`.
+        jobs, client
+            The number of threads, or a Dask client whose workers do the work.
+
+        Yields
+        ------
+        Faces or PhotoError
+            One for each photo, in order.
+
+        Raises
+        ------
+        ClusterError
+            If the workers cannot load the same encoder.
+        """
         work = partial(_faces_in, self, signatures, main_face)
         waiting, sent = tee(expand(sources))
         for outcome, source in zip(
@@ -97,8 +127,8 @@ class Perception:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker is sent names, and loads the models for itself."""
-        finder = "yunet" if isinstance(self.finder, YuNetFinder) else "consensus"
-        return _Elsewhere, (self.encoder.name, self.encoder.fingerprint, finder, self.min_face)
+        encoder = self.encoder
+        return _OnWorker, (encoder.name, encoder.fingerprint, self.finder.name, self.min_face)
 
 
 def _faces_in(
@@ -107,7 +137,7 @@ def _faces_in(
     return perception.see(source, signatures=signatures, main_face=main_face).faces
 
 
-class _Elsewhere:
+class _OnWorker:
     """A `Perception` on a worker. It loads in the task, so that a failure reaches the user."""
 
     def __init__(self, encoder: str, fingerprint: str, finder: str, min_face: float | None) -> None:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar, overload
+from typing import Generic, Literal, TypedDict, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from fusiform import drawing
-from fusiform.arrays import Floats, Points
+from fusiform.arrays import Floats
 from fusiform.errors import PhotoError
 from fusiform.geometry.alignments import to_boxes
-from fusiform.io.photos import Source, name_of
+from fusiform.geometry.detections import Detections
+from fusiform.io.photos import Photo, Source, name_of
 
 Verdict = Literal["same", "different", "unsure"]
 
@@ -51,16 +52,49 @@ class RecognisedFace(Face):
 _Face = TypeVar("_Face", bound=Face)
 
 
+class FaceFields(TypedDict):
+    """What a `Face` takes from its detection."""
+
+    box: tuple[int, int, int, int]
+    score: float
+    tilt: float
+
+
 def face_fields(
-    alignments: Points, scores: Floats, width: float | Floats, height: float | Floats
-) -> list[tuple[Any, float, float]]:
-    """A `Face`'s box, score and tilt, for alignments in a displayed photo of this size."""
-    x, y, across, down = to_boxes(alignments).T
+    detections: Detections, width: float | Floats, height: float | Floats
+) -> list[FaceFields]:
+    """Describe detections as users see them.
+
+    Parameters
+    ----------
+    detections
+        In displayed pixels.
+    width, height
+        The displayed size of the photo, or of each face's photo. Boxes are cut to it.
+
+    Returns
+    -------
+    list of FaceFields
+        Keyword arguments for each `Face`.
+    """
+    x, y, across, down = to_boxes(detections.alignments).T
     left, right = np.rint([x, x + across]).clip(0, width)
     top, bottom = np.rint([y, y + down]).clip(0, height)
     boxes = np.transpose([left, top, right - left, bottom - top]).astype(int).tolist()
-    tilts = np.degrees(np.angle(alignments[:, 1]))
-    return list(zip(map(tuple, boxes), scores.tolist(), tilts.tolist(), strict=True))
+    tilts = np.degrees(np.angle(detections.alignments[:, 1])).tolist()
+    return [
+        FaceFields(box=tuple(box), score=score, tilt=tilt)
+        for box, score, tilt in zip(boxes, detections.scores.tolist(), tilts, strict=True)
+    ]
+
+
+def faces_of(
+    photo: Photo, detections: Detections, signatures: Floats | None = None
+) -> tuple[Face, ...]:
+    """Return a `Face` for each of the `detections` in `photo`, with any `signatures`."""
+    described = face_fields(detections.scaled(photo.reduction), photo.width, photo.height)
+    rows = [None] * len(described) if signatures is None else signatures
+    return tuple(Face(**own, signature=row) for own, row in zip(described, rows, strict=True))
 
 
 @dataclass(frozen=True)

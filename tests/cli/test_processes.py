@@ -13,7 +13,7 @@ import h5py
 import pytest
 from people import PORTRAIT
 
-from fusiform.arrays import kernel
+from fusiform.jit import kernel
 
 CAP = 2**30
 """Of data. The largest photo that is allowed needs more."""
@@ -97,7 +97,7 @@ def test_ctrl_c_does_not_wait_for_a_busy_thread(tmp_path):
     code = """if True:
         import signal, time
         from fusiform import cli
-        from fusiform.pipeline import perception
+        from fusiform import perception
 
         def stall(*_):
             print("busy", flush=True)

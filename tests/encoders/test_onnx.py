@@ -1,6 +1,4 @@
 import hashlib
-import subprocess
-import sys
 import threading
 import time
 from dataclasses import replace
@@ -18,6 +16,7 @@ from people import PORTRAIT, centre, photo_of
 import fusiform
 from fusiform.errors import ModelError
 from fusiform.geometry import crops
+from fusiform.geometry.landmarks import LANDMARKS, alignment_of
 from fusiform.io.downloads import Published
 
 
@@ -58,16 +57,6 @@ def test_any_network_encodes_at_once_and_verifies_once_calibrated(run, people_fo
         fusiform.verify(PORTRAIT, PORTRAIT, encoder=path)
 
 
-def test_a_network_loads_without_the_onnx_package_and_leaves_it_usable(tmp_path):
-    code = """if True:
-        import sys, fusiform
-        print(fusiform.load_encoder(sys.argv[1]).dimensions, "onnx" in sys.modules)
-        import onnx
-        print(isinstance(onnx.load(sys.argv[1]).graph, onnx.GraphProto))"""
-    command = [sys.executable, "-c", code, small_network(tmp_path / "small.onnx")]
-    assert subprocess.check_output(command, text=True).split() == ["64", "False", "True"]
-
-
 def test_files_that_are_no_face_network_are_refused(tmp_path):
     (tmp_path / "junk.onnx").write_bytes(b"junk" * 99)
     for path in (tmp_path / "junk.onnx", small_network(tmp_path / "large.onnx", side=224)):
@@ -78,15 +67,15 @@ def test_files_that_are_no_face_network_are_refused(tmp_path):
 @given(st.floats(30, 400), st.floats(-0.6, 0.6))
 def test_a_crop_puts_the_face_where_it_is_asked_to(width, tilt):
     alignment, target = np.array([500 + 480j, width * np.exp(1j * tilt)]), np.array([50 + 60j, 80])
-    landmarks = alignment[0] + alignment[1] * crops.LANDMARKS
-    np.testing.assert_allclose(crops.alignment_of(landmarks), alignment)
+    landmarks = alignment[0] + alignment[1] * LANDMARKS
+    np.testing.assert_allclose(alignment_of(landmarks), alignment)
     y, x = np.mgrid[:1000, :1000] + 0.5
     spot = (255 * np.exp(-((abs(x + 1j * y - landmarks[0]) / (0.08 * width)) ** 2))).astype(
         np.uint8
     )
     cropped = crops.crop(spot, alignment, 112, target)
     found = np.average((x + 1j * y)[:112, :112], weights=cropped)
-    assert abs(found - (target[0] + target[1] * crops.LANDMARKS[0])) < 0.3
+    assert abs(found - (target[0] + target[1] * LANDMARKS[0])) < 0.3
 
 
 def test_a_local_copy_must_match_its_checksum(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from people import photo_of
 
-from fusiform.encoders.loading import bundled_hierarchy
+from fusiform.encoders.hierarchy import bundled_hierarchy
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus import finder as finding
 
@@ -27,17 +27,17 @@ def judging(logit):
 )
 def test_a_second_opinion_settles_close_calls(logit, opinion, is_found, main_face):
     ask = opinion and (lambda alignments: np.full(len(alignments), opinion))
-    alignments, scores = judging(logit).find(PYRAMID, 48, main_face=main_face, second_opinion=ask)
-    assert bool(len(alignments)) == is_found
-    assert (scores > 0.5).all()
+    faces = judging(logit).find(PYRAMID, 48, main_face=main_face, second_opinion=ask)
+    assert bool(faces) == is_found
+    assert (faces.scores > 0.5).all()
 
 
 def test_a_sure_face_needs_no_second_opinion():
     asked = FINDER.find(PYRAMID, 48, main_face=True, second_opinion=pytest.fail)
-    np.testing.assert_array_equal(asked[0], FINDER.find(PYRAMID, 48)[0])
+    np.testing.assert_array_equal(asked.alignments, FINDER.find(PYRAMID, 48).alignments)
 
 
 def test_a_face_counts_however_much_wider_it_is_than_the_scale_that_found_it(monkeypatch):
-    (face,), _ = FINDER.find(PYRAMID, 48)
+    (face,) = FINDER.find(PYRAMID, 48).alignments
     monkeypatch.setattr(finding, "MOST_GROWTH", 0.1)
-    np.testing.assert_allclose(FINDER.find(PYRAMID, 48)[0], [face], atol=2)
+    np.testing.assert_allclose(FINDER.find(PYRAMID, 48).alignments, [face], atol=2)

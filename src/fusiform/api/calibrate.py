@@ -4,8 +4,8 @@ import numpy as np
 
 from fusiform.api.train import Training, labelled_photos
 from fusiform.arrays import Ints
-from fusiform.encoders.loading import EncoderLike
-from fusiform.encoders.onnx import NetworkEncoder
+from fusiform.encoders.interface import EncoderLike
+from fusiform.encoders.table import ENCODERS
 from fusiform.errors import ModelError, NoFaceError, PhotoError, Skipped
 from fusiform.hierarchy.training.trainer import spread_over
 from fusiform.io import model_files
@@ -47,17 +47,17 @@ def calibrate(
     folder: PathLike,
     encoder: EncoderLike,
     *,
-    finder: str = "consensus",
+    finder: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
 ) -> Training:
     """Learn an ONNX network's thresholds from one subfolder per person, and save them beside it."""
-    if encoder == "sface":
-        raise ModelError("sface comes calibrated; to calibrate it anew, give the path of a copy")
+    if encoder in ENCODERS:
+        raise ModelError(f"{encoder} comes calibrated; give the path of an .onnx network")
     perception = Perception.load(encoder, finder)
     network = perception.encoder
-    if not isinstance(network, NetworkEncoder):
-        raise ModelError(f"{network.name} is a hierarchy, which training has calibrated")
+    if network.calibration_path is None:
+        raise ModelError(f"{network.name} was calibrated when it was trained")
     skipped = Skipped()
     with replacing(network.calibration_path) as file:
         group = held_out(perception, *labelled_photos(people_in(folder)), skipped, jobs)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fusiform.encoders.loading import EncoderLike
+from fusiform.encoders.interface import EncoderLike
+from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import PhotoError
 from fusiform.io.folders import Sources
 from fusiform.perception import Perception
@@ -14,8 +15,8 @@ def encode(
     photos: Sources,
     *,
     main_face: bool = False,
-    encoder: EncoderLike = "hierarchy",
-    finder: str = "consensus",
+    encoder: EncoderLike = DEFAULT_ENCODER,
+    finder: str | None = None,
     min_face: float | None = None,
     jobs: int | None = None,
     client: Client | None = None,

@@ -1,6 +1,7 @@
 """`find_faces`: where the faces of a photo are."""
 
-from fusiform.encoders.loading import EncoderLike
+from fusiform.encoders.interface import EncoderLike
+from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.io.photos import Source
 from fusiform.perception import Perception
 from fusiform.results import Face, Faces
@@ -9,8 +10,8 @@ from fusiform.results import Face, Faces
 def find_faces(
     photo: Source,
     *,
-    encoder: EncoderLike = "hierarchy",
-    finder: str = "consensus",
+    encoder: EncoderLike = DEFAULT_ENCODER,
+    finder: str | None = None,
     min_face: float | None = None,
 ) -> Faces[Face]:
     """The faces in a path, a file's bytes, a Pillow image or an RGB array, main face first.

@@ -9,18 +9,20 @@ import numpy as np
 from fusiform.api.fit_result import Fit
 from fusiform.api.memory import Memory
 from fusiform.arrays import Points
-from fusiform.encoders.loading import EncoderLike
+from fusiform.encoders.interface import EncoderLike
+from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import NoFaceError, PhotoError
 from fusiform.face3d.inference.gaussian import Gaussian, person_posterior
 from fusiform.face3d.inference.initialisation import EarlierFits, KnownHead
 from fusiform.face3d.inference.methods import explain_by_optimising, explain_by_sampling
 from fusiform.face3d.loading import FaceModelLike, load_face_model, load_recogniser
+from fusiform.geometry.scene import Scene
 from fusiform.io.photos import PathLike, Photo, Source, read
 from fusiform.memory import heads
 from fusiform.memory.catalogue import to_alignments
 from fusiform.parallel import on_cores
 from fusiform.perception import Perception
-from fusiform.results import Face
+from fusiform.results import Face, faces_of
 
 Method = Literal["fast", "paper"]
 METHODS = {"fast": (explain_by_optimising, 5), "paper": (explain_by_sampling, 100)}
@@ -36,8 +38,8 @@ def fit(
     method: Method = "fast",
     sweeps: int | None = None,
     features: str = "hierarchy",
-    encoder: EncoderLike = "hierarchy",
-    finder: str = "consensus",
+    encoder: EncoderLike = DEFAULT_ENCODER,
+    finder: str | None = None,
     min_face: float | None = None,
     seed: int = 0,
 ) -> Fit:
@@ -129,9 +131,9 @@ def _opened(memory: Memory | PathLike) -> AbstractContextManager[Memory]:
 
 
 def _found(perception: Perception, photo: Photo, index: int) -> _Subject:
-    look = perception.look(photo, main_face=index == 0)
-    _require_face(photo, index, len(look.alignments))
-    return _Subject(look.faces()[index], look.alignments[index], EarlierFits())
+    detections = perception.detect(Scene(photo), main_face=index == 0)
+    _require_face(photo, index, len(detections))
+    return _Subject(faces_of(photo, detections)[index], detections.alignments[index], EarlierFits())
 
 
 def _remembered(memory: Memory, source: Source, photo: Photo, index: int, model: str) -> _Subject:

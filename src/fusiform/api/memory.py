@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Self
 
-from fusiform.encoders.loading import EncoderLike
+from fusiform.encoders.interface import EncoderLike
 from fusiform.errors import PhotoError, RequestError
 from fusiform.io.folders import Sources, expand, people_in
 from fusiform.io.photos import PathLike, Source
@@ -36,7 +36,7 @@ Recognised = Faces[RecognisedFace]
 class Memory:
     """Who is who in a collection of photos, kept in one SQLite file.
 
-    A new memory takes `encoder` and `finder`, by default "hierarchy" and "consensus", and
+    A new memory takes `encoder` and `finder`, by default those of `find_faces`, and
     remembers them. `gate="entropy"` decides familiarity as Allen et al. do, in place of the
     calibrated rule. Every call is saved when it returns. Several processes may share a file;
     each thread needs a `Memory` of its own.
@@ -202,7 +202,7 @@ class Memory:
 
         Returns how many photos were missing, so that their faces were encoded from thumbnails.
         """
-        perception = Perception.load(encoder, finder or "consensus")
+        perception = Perception.load(encoder, finder)
         with self.transaction(write=True) as state:
             remember(self._store, perception.encoder, finder)
             missing = reencoding.replace_signatures(state, perception.encoder, self._jobs)

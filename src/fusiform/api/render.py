@@ -14,6 +14,7 @@ from PIL.PngImagePlugin import PngInfo
 from fusiform.face3d.loading import FaceModelLike, load_face_model
 from fusiform.face3d.render.ranges import Ranges
 from fusiform.face3d.render.synthetic_people import SyntheticPeople
+from fusiform.geometry.detections import Detections
 from fusiform.io.files import replacing
 from fusiform.io.photos import PathLike
 from fusiform.parallel import ordered_map
@@ -101,7 +102,9 @@ def render(
         return {
             "photo": str(path),
             "person": path.parent.name,
-            "box": face_fields(portrait.alignment[None], np.ones(1), size, size)[0][0],
+            "box": face_fields(Detections(portrait.alignment[None], np.ones(1)), size, size)[0][
+                "box"
+            ],
             **asdict(portrait.view),
             "landmarks": marks.round(2).tolist(),
         }

@@ -8,15 +8,15 @@ import numpy as np
 from PIL import Image
 
 from fusiform.arrays import Floats, Points
-from fusiform.encoders.interface import Encoder
-from fusiform.encoders.loading import EncoderLike
+from fusiform.encoders.interface import Encoder, EncoderLike
+from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import NoFaceError
 from fusiform.geometry.alignments import grid
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import Source, name_of
 from fusiform.parallel import shared_map
 from fusiform.perception import Perception
-from fusiform.results import Face, Faces, Verdict, Verification
+from fusiform.results import Face, Faces, Verdict, Verification, faces_of
 from fusiform.scoring.calibration import Calibration
 
 SAME_FROM = 0.99
@@ -38,7 +38,7 @@ class MainFace:
     @classmethod
     def of(cls, encoder: Encoder, scene: Scene, alignment: Points) -> Self:
         points = grid(2 * SETTING_PIXELS, 5 * SETTING_PIXELS // 3, SETTING_PIXELS)
-        setting = scene.pyramid.crops(alignment, points, SETTING_PIXELS)[0]
+        setting = scene.pyramid.crop(alignment, points, SETTING_PIXELS)
         return cls(encoder.signatures(scene, alignment[None])[0], setting)
 
     def compared_with(self, other: Self, calibration: Calibration) -> tuple[float, float]:
@@ -59,19 +59,20 @@ def verdict_for(probability: float) -> Verdict:
 
 
 def main_face_of(perception: Perception, source: Source) -> tuple[Faces[Face], MainFace]:
-    look = perception.look(perception.read(source), main_face=True)
-    if not len(look.alignments):
+    scene = Scene(perception.read(source))
+    detections = perception.detect(scene, main_face=True)
+    if not detections:
         raise NoFaceError(name_of(source))
-    portrait = MainFace.of(perception.encoder, look.scene, look.alignments[0])
-    return Faces(source, look.faces(portrait.signature[None])), portrait
+    face = MainFace.of(perception.encoder, scene, detections.alignments[0])
+    return Faces(source, faces_of(scene.photo, detections, face.signature[None])), face
 
 
 def verify(
     first: Source,
     second: Source,
     *,
-    encoder: EncoderLike = "hierarchy",
-    finder: str = "consensus",
+    encoder: EncoderLike = DEFAULT_ENCODER,
+    finder: str | None = None,
     min_face: float | None = None,
 ) -> Verification:
     """Whether two photos' main faces are one person. Raises `NoFaceError` if either has none."""

@@ -1,22 +1,19 @@
 """The calibrate command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output
-
-if TYPE_CHECKING:
-    pass
-from fusiform.cli.train import People, _report
+from fusiform.cli.train import People, report_training
 
 
 def calibrate(
     folder: People,
     encoder: Annotated[str, Option(metavar="FILE.onnx", help="The network to calibrate.")],
-    finder: options.FinderChoice = options.Finder.CONSENSUS,
+    finder: options.Finder = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     json: options.Json = False,
@@ -24,4 +21,4 @@ def calibrate(
     """Learn the thresholds of an ONNX face network."""
     with Output(json) as output:
         result = fusiform.calibrate(folder, encoder, finder=finder, seed=seed, jobs=jobs)
-        _report(output, result, "Calibrated")
+        report_training(output, result, "Calibrated")

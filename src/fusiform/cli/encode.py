@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from fusiform.cli import options
+from fusiform.cli.find import listed, report_faces
 from fusiform.cli.output import Output, counted, note, tracked
-from fusiform.cli.startup import load_numba_without_blas
+from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import NoFaceError
 
 if TYPE_CHECKING:
     from fusiform.results import Face, Faces
-from fusiform.cli.find import listed, report_faces
 
 
 def encode(
@@ -22,8 +22,8 @@ def encode(
         Path, Option(metavar="F.npz", help="Where to save photos, boxes and signatures.")
     ],
     main_face: Annotated[bool, Option("--main-face", help="Keep one face per photo.")] = False,
-    encoder: options.Encoder = "hierarchy",
-    finder: options.FinderChoice = options.Finder.CONSENSUS,
+    encoder: options.Encoder = DEFAULT_ENCODER,
+    finder: options.Finder = None,
     min_face: options.MinFace = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
@@ -34,7 +34,6 @@ def encode(
     from fusiform.perception import Perception
     from fusiform.remote import Client, connected
 
-    load_numba_without_blas()
     perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
 
     def seen(client: Client) -> Iterator["Faces[Face]"]:

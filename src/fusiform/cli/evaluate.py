@@ -26,7 +26,7 @@ def evaluate(
         list[Variant] | None, Option(help="Test on altered photos too. May be repeated.")
     ] = None,
     encoder: options.Encoder = "hierarchy",
-    finder: options.FinderChoice = options.Finder.CONSENSUS,
+    finder: options.Finder = None,
     preset: Architecture = Preset.DEFAULT,
     backgrounds: Backgrounds = None,
     seed: options.Seed = 0,

@@ -7,7 +7,7 @@ from typer import Option
 
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, tracked
-from fusiform.cli.startup import load_numba_without_blas
+from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import DataError, NoFaceError
 
 if TYPE_CHECKING:
@@ -46,8 +46,8 @@ def report_faces(output: Output, faces: "Faces[Any]") -> None:
 def find(
     photos: options.Photos,
     draw: Annotated[Path | None, Option(metavar="DIR", help="Save marked-up copies here.")] = None,
-    encoder: options.Encoder = "hierarchy",
-    finder: options.FinderChoice = options.Finder.CONSENSUS,
+    encoder: options.Encoder = DEFAULT_ENCODER,
+    finder: options.Finder = None,
     min_face: options.MinFace = None,
     jobs: options.Jobs = None,
     json: options.Json = False,
@@ -56,7 +56,6 @@ def find(
     from fusiform.api.marked_copies import MarkedCopies
     from fusiform.perception import Perception
 
-    load_numba_without_blas()
     perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
     copies = MarkedCopies(draw, sources) if draw else None
     outcomes = perception.see_all(sources, signatures=False, jobs=jobs)

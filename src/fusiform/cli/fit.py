@@ -10,7 +10,7 @@ from typer import Argument, Option
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, stages_shown
-from fusiform.cli.startup import load_numba_without_blas
+from fusiform.encoders.table import DEFAULT_ENCODER
 
 
 class Method(StrEnum):
@@ -48,7 +48,6 @@ def fit(
     json: options.Json = False,
 ) -> None:
     """Explain a face as a 3D head."""
-    load_numba_without_blas()
     with Output(json) as output, stages_shown(), ExitStack() as stack:
         store = None
         if memory:
@@ -62,8 +61,8 @@ def fit(
             method=method.value,
             sweeps=sweeps,
             features=features.value,
-            encoder=encoder or "hierarchy",
-            finder=finder or "consensus",
+            encoder=encoder or DEFAULT_ENCODER,
+            finder=finder,
             min_face=min_face,
             seed=seed,
         )

@@ -12,7 +12,6 @@ from fusiform.cli import options
 from fusiform.cli.find import listed, report_faces
 from fusiform.cli.options import DEFAULT_MEMORY, Gate
 from fusiform.cli.output import Output, counted, note, stages_shown, tracked
-from fusiform.cli.startup import load_numba_without_blas
 
 Who = Annotated[str, Argument(metavar="WHO", help="A name, a group's label or a face's id.")]
 
@@ -74,7 +73,6 @@ def identify(
     json: options.Json = False,
 ) -> None:
     """Say who is in photos, changing nothing."""
-    load_numba_without_blas()
     sources = listed(photos)
     with (
         Output(json) as output,
@@ -108,7 +106,6 @@ def scan(
     """Name the familiar, group the strangers, and remember."""
     from fusiform.remote import connected
 
-    load_numba_without_blas()
     sources = listed(photos)
     with (
         Output(json) as output,

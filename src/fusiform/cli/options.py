@@ -2,16 +2,20 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, get_app_dir
+
+from fusiform.encoders.table import ENCODERS
+from fusiform.finders.table import FINDERS
 
 DEFAULT_MEMORY = Path(get_app_dir("fusiform")) / "memory.db"
 
 
-class Finder(StrEnum):
-    CONSENSUS = "consensus"
-    YUNET = "yunet"
+if TYPE_CHECKING:
+    FinderName = str
+else:
+    FinderName = StrEnum("FinderName", list(FINDERS))
 
 
 class Gate(StrEnum):
@@ -22,13 +26,15 @@ class Gate(StrEnum):
 Photos = Annotated[
     list[str], Argument(metavar="PHOTO...", help="Photos, or folders to read recursively.")
 ]
-_ENCODERS = "'hierarchy', 'sface', or the path of a trained hierarchy or an .onnx network."
-_FINDERS = "Our consensus, or the YuNet detector."
+_ENCODERS = (
+    ", ".join(map(repr, ENCODERS)) + ", or the path of a trained hierarchy or an .onnx network."
+)
+_FINDERS = "What locates the faces; by default the encoder's usual finder."
 _REMEMBERED = " A memory remembers it."
 Encoder = Annotated[str, Option(metavar="NAME", help=_ENCODERS)]
-FinderChoice = Annotated[Finder, Option(help=_FINDERS)]
+Finder = Annotated[FinderName | None, Option(help=_FINDERS)]
 MemoryEncoder = Annotated[str | None, Option(metavar="NAME", help=_ENCODERS + _REMEMBERED)]
-MemoryFinder = Annotated[Finder | None, Option(help=_FINDERS + _REMEMBERED)]
+MemoryFinder = Annotated[FinderName | None, Option(help=_FINDERS + _REMEMBERED)]
 Memory = Annotated[
     Path, Option(metavar="FILE", envvar="FUSIFORM_MEMORY", help="The memory's file.")
 ]

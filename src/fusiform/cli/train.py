@@ -11,17 +11,10 @@ import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, note, stages_shown
 from fusiform.errors import NoFaceError
-from fusiform.hierarchy.settings import Settings
 
 if TYPE_CHECKING:
     from fusiform.api.train import Training
-
-_PRESETS = {
-    "default": Settings(),
-    "paper": Settings.paper(),
-    "paper-svm": Settings.paper(decision="svm"),
-    "paper-literal": Settings.literal(),
-}
+    from fusiform.hierarchy.settings import Settings
 
 
 class Preset(StrEnum):
@@ -30,8 +23,15 @@ class Preset(StrEnum):
     PAPER_SVM = "paper-svm"
     PAPER_LITERAL = "paper-literal"
 
-    def settings(self, seed: int) -> Settings:
-        return replace(_PRESETS[self], seed=seed)
+    def settings(self, seed: int) -> "Settings":
+        """Return the preset's settings, with this `seed`."""
+        presets = {
+            Preset.DEFAULT: fusiform.Settings(),
+            Preset.PAPER: fusiform.Settings.paper(),
+            Preset.PAPER_SVM: fusiform.Settings.paper(decision="svm"),
+            Preset.PAPER_LITERAL: fusiform.Settings.literal(),
+        }
+        return replace(presets[self], seed=seed)
 
 
 People = Annotated[Path, Argument(metavar="DIR", help="One subfolder of photos per person.")]
@@ -55,10 +55,10 @@ def train(
         result = fusiform.train(
             folder, out, settings=preset.settings(seed), backgrounds=backgrounds, jobs=jobs
         )
-        _report(output, result, "Trained")
+        report_training(output, result, "Trained")
 
 
-def _report(output: Output, result: "Training", done: str) -> None:
+def report_training(output: Output, result: "Training", done: str) -> None:
     for error in result.skipped:
         if isinstance(error, NoFaceError):
             note(str(error))

@@ -1,28 +1,24 @@
 """The verify command."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output
-from fusiform.cli.startup import load_numba_without_blas
-
-if TYPE_CHECKING:
-    pass
+from fusiform.encoders.table import DEFAULT_ENCODER
 
 
 def verify(
     first: Annotated[str, Argument(metavar="A", help="A photo.")],
     second: Annotated[str, Argument(metavar="B", help="Another photo.")],
-    encoder: options.Encoder = "hierarchy",
-    finder: options.FinderChoice = options.Finder.CONSENSUS,
+    encoder: options.Encoder = DEFAULT_ENCODER,
+    finder: options.Finder = None,
     min_face: options.MinFace = None,
     json: options.Json = False,
 ) -> None:
     """Say whether two photos' main faces are one person."""
-    load_numba_without_blas()
     with Output(json) as output:
         result = fusiform.verify(first, second, encoder=encoder, finder=finder, min_face=min_face)
         output.say(

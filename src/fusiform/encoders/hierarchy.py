@@ -1,14 +1,17 @@
 """A trained hierarchy as the encoder, with every layer open to inspection."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from fusiform.arrays import Floats, Points
+from fusiform.encoders.interface import Encoder
 from fusiform.geometry import alignments as geometry
 from fusiform.geometry.scene import Scene
 from fusiform.hierarchy.model import Model
+from fusiform.io import model_files
 from fusiform.io.photos import Source, read
 
 BUNDLED_MODEL = Path(__file__).parents[1] / "models" / "hierarchy.safetensors"
@@ -26,7 +29,7 @@ class Layers:
     """The signature."""
 
 
-class HierarchyEncoder:
+class HierarchyEncoder(Encoder):
     needs_colour = False
 
     def __init__(self, model: Model, name: str = "unsaved", fingerprint: str = "unsaved") -> None:
@@ -35,13 +38,14 @@ class HierarchyEncoder:
         self.fingerprint = fingerprint
         self.dimensions = model.identities.dimensions
         self.calibration = model.calibration
+        self.consensus = model.lower.finder
 
     def signatures(self, scene: Scene, alignments: Points) -> Floats:
         return self.model.signatures(scene.pyramid, alignments)
 
     def layers(self, photo: Source, box: geometry.Box | None = None) -> Layers:
         """Every layer's response to any picture, inside `box` or pooling over all of it."""
-        scene, lower = Scene.of(read(photo)), self.model.lower
+        scene, lower = Scene(read(photo)), self.model.lower
         if box is None:
             alignment = lower.finder.strongest(scene.pyramid, scene.min_face)
             layer2 = lower.respond_anywhere(scene.pyramid, alignment)
@@ -57,6 +61,19 @@ class HierarchyEncoder:
             layer2=layer2,
             layer3=self.model.identities(layer2[None])[0],
         )
+
+
+@cache
+def bundled_hierarchy() -> HierarchyEncoder:
+    """Return the hierarchy that comes with the package."""
+    model, fingerprint = model_files.load(BUNDLED_MODEL, Model)
+    return HierarchyEncoder(model, "hierarchy", fingerprint)
+
+
+def load_file(path: Path) -> HierarchyEncoder:
+    """Return the hierarchy that was saved at `path`, or raise ModelError."""
+    model, fingerprint = model_files.load(path, Model)
+    return HierarchyEncoder(model, str(path), fingerprint)
 
 
 def _check(box: geometry.Box, scene: Scene) -> None:

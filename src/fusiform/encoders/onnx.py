@@ -1,42 +1,59 @@
 """A pretrained ONNX face network as the encoder: SFace, or any other with its input."""
 
 import hashlib
-import runpy
-import sys
-from importlib import import_module
-from importlib.util import find_spec
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
+import onnx
 
 from fusiform.arrays import Bytes, Floats, Points, unit
+from fusiform.encoders.interface import Encoder
 from fusiform.errors import ModelError
 from fusiform.geometry import crops
 from fusiform.geometry.landmarks import alignment_of
 from fusiform.geometry.scene import Scene
-from fusiform.io import model_files
+from fusiform.io import downloads, model_files
 from fusiform.numerics.replicas import Replicas
 from fusiform.scoring.calibration import Calibration, NetworkCalibration
 
 SIDE = 112
+LARGEST_FILE = 2**31
+SFACE_CALIBRATION = Path(__file__).parents[1] / "models" / "sface.calibration"
+SFACE_EVEN_LENGTH = 7.0
+"""SFace's raw output is about 4 long for clutter, 9 for a profile and 13 for a clear face."""
 _LANDMARKS = np.array([38.3 + 51.7j, 73.5 + 51.5j, 56 + 71.7j, 41.5 + 92.4j, 70.7 + 92.2j])
 _ALIGNMENT = alignment_of(_LANDMARKS + (0.5 + 0.5j))
 
 
-class NetworkEncoder:
-    """Takes 112 x 112 RGB from 0 to 255, channels first, and gives one vector."""
+class OnnxEncoder(Encoder):
+    """A network that takes 112 x 112 RGB from 0 to 255, channels first, and gives one vector.
 
+    Parameters
+    ----------
+    content
+        The ONNX file.
+    name, calibration_path
+        As in `Encoder`.
+
+    Raises
+    ------
+    ModelError
+        If `content` is no such network.
+    """
+
+    calibration_path: Path
     needs_colour = True
 
-    def __init__(self, onnx: bytes, name: str, calibration_path: Path) -> None:
+    def __init__(self, content: bytes, name: str, calibration_path: Path) -> None:
         self.name = name
-        self.fingerprint = hashlib.sha256(onnx).hexdigest()
+        self.fingerprint = hashlib.sha256(content).hexdigest()
         self.calibration_path = calibration_path
-        self._calibration: Calibration | None = None
+        if self.fingerprint == downloads.SFACE.sha256:
+            self.face_log_odds = self._sface_log_odds
         try:
-            runnable = np.frombuffer(_without_weight_inputs(onnx), np.uint8)
+            runnable = np.frombuffer(_without_weight_inputs(content), np.uint8)
             self._networks = Replicas(lambda: cv2.dnn.readNetFromONNX(runnable))
             self.dimensions = len(self._forward(np.zeros((SIDE, SIDE, 3), np.uint8)))
         except Exception as error:  # Protobuf's and OpenCV's share no narrower base.
@@ -46,26 +63,25 @@ class NetworkEncoder:
         if not 2 <= self.dimensions <= 4096:
             raise ModelError(f"{name} gives {self.dimensions} values, which is no face signature")
 
-    @property
-    def calibration(self) -> Calibration:
-        if self._calibration is None:
-            advice = f"run `fusiform calibrate DIR --encoder {self.name}` on one folder per person"
-            if not self.calibration_path.is_file():
-                raise ModelError(f"{self.name} is not calibrated; {advice}")
-            stored, _ = model_files.load(self.calibration_path, NetworkCalibration)
-            if stored.fingerprint != self.fingerprint:
-                raise ModelError(f"{self.name} has changed since it was calibrated; {advice}")
-            self._calibration = stored.calibration
-        return self._calibration
-
-    @calibration.setter
-    def calibration(self, calibration: Calibration) -> None:
-        self._calibration = calibration
+    @cached_property
+    def calibration(self) -> Calibration:  # type: ignore[override]
+        """Read on first use, as signatures need none. Raises ModelError if missing or stale."""
+        advice = f"run `fusiform calibrate DIR --encoder {self.name}` on one folder per person"
+        if not self.calibration_path.is_file():
+            raise ModelError(f"{self.name} is not calibrated; {advice}")
+        stored, _ = model_files.load(self.calibration_path, NetworkCalibration)
+        if stored.fingerprint != self.fingerprint:
+            raise ModelError(f"{self.name} has changed since it was calibrated; {advice}")
+        return stored.calibration
 
     def signatures(self, scene: Scene, alignments: Points) -> Floats:
-        return unit(self.outputs(scene, alignments))
+        """See `Encoder.signatures`."""
+        return unit(self._outputs(scene, alignments))
 
-    def outputs(self, scene: Scene, alignments: Points) -> Floats:
+    def _sface_log_odds(self, scene: Scene, alignments: Points) -> Floats:
+        return np.linalg.norm(self._outputs(scene, alignments), axis=1) - SFACE_EVEN_LENGTH
+
+    def _outputs(self, scene: Scene, alignments: Points) -> Floats:
         rows = [
             self._forward(crops.crop(scene.photo.pixels, alignment, SIDE, _ALIGNMENT))
             for alignment in alignments
@@ -80,7 +96,7 @@ class NetworkEncoder:
 
 def _without_weight_inputs(content: bytes) -> bytes:
     """Some exporters also list the weights as inputs, which OpenCV refuses to run."""
-    model = _model_proto().FromString(content)
+    model = onnx.ModelProto.FromString(content)
     made = {output for node in model.graph.node for output in node.output}
     made |= {weight.name for weight in model.graph.initializer}
     # An input that nothing reads would still have to be fed.
@@ -90,10 +106,13 @@ def _without_weight_inputs(content: bytes) -> bytes:
     return model.SerializeToString()
 
 
-def _model_proto() -> Any:
-    """ONNX's schema without the rest of its package, whose import would double a command's time."""
-    if "onnx" in sys.modules:
-        return import_module("onnx").ModelProto
-    package = find_spec("onnx")
-    assert package and package.origin
-    return runpy.run_path(str(Path(package.origin).with_name("onnx_ml_pb2.py")))["ModelProto"]
+def load_file(path: Path) -> OnnxEncoder:
+    """Return the network at `path`, whose calibration lies beside it, or raise ModelError."""
+    if path.stat().st_size >= LARGEST_FILE:
+        raise ModelError(f"{path} is over ONNX's limit of 2 GB")
+    return OnnxEncoder(path.read_bytes(), str(path), Path(f"{path}.calibration"))
+
+
+def load_sface() -> OnnxEncoder:
+    """Return SFace, which is downloaded on first use, or raise ModelError."""
+    return OnnxEncoder(downloads.SFACE.read(), "sface", SFACE_CALIBRATION)

@@ -5,8 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from fusiform.encoders.hierarchy import HierarchyEncoder
-from fusiform.encoders.loading import bundled_hierarchy
+from fusiform.encoders.hierarchy import HierarchyEncoder, bundled_hierarchy
 from fusiform.face3d.loading import cached, load_face_model
 from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.hierarchy.model import Model

@@ -2,35 +2,31 @@
 
 from functools import partial
 
-import numpy as np
-
-from fusiform.arrays import Floats, Points
+from fusiform.encoders.hierarchy import bundled_hierarchy
 from fusiform.encoders.interface import Encoder
-from fusiform.encoders.onnx import NetworkEncoder
+from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 from fusiform.hierarchy.consensus.finder import Finder
-from fusiform.io import downloads
-
-EVEN_LENGTH = 7.0
-"""SFace's raw output is about 4 long for clutter, 9 for a profile and 13 for a clear face."""
 
 
 class ConsensusFinder:
-    """In front of SFace, it asks that network about its close calls."""
+    """The `consensus` as a `FaceFinder`. Close calls go to the `encoder`, if it can judge."""
 
-    def __init__(self, finder: Finder, encoder: Encoder) -> None:
-        self._finder = finder
-        self._sface: NetworkEncoder | None = None
-        if isinstance(encoder, NetworkEncoder) and encoder.fingerprint == downloads.SFACE.sha256:
-            self._sface = encoder
-        self.needs_colour = self._sface is not None
+    name = "consensus"
 
-    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
-        opinion = partial(_log_odds, self._sface, scene) if self._sface else None
-        return self._finder.find(
+    def __init__(self, consensus: Finder, encoder: Encoder) -> None:
+        self._consensus = consensus
+        self._second_opinion = encoder.face_log_odds
+        self.needs_colour = encoder.needs_colour and self._second_opinion is not None
+
+    def find(self, scene: Scene, main_face: bool) -> Detections:
+        """See `FaceFinder.find`."""
+        opinion = partial(self._second_opinion, scene) if self._second_opinion else None
+        return self._consensus.find(
             scene.pyramid, scene.min_face, main_face=main_face, second_opinion=opinion
         )
 
 
-def _log_odds(sface: NetworkEncoder, scene: Scene, alignments: Points) -> Floats:
-    return np.linalg.norm(sface.outputs(scene, alignments), axis=1) - EVEN_LENGTH
+def load(encoder: Encoder) -> ConsensusFinder:
+    """Return the consensus that `encoder` was trained with, or else the bundled one."""
+    return ConsensusFinder(encoder.consensus or bundled_hierarchy().model.lower.finder, encoder)

@@ -2,12 +2,17 @@
 
 from typing import Protocol
 
-from fusiform.arrays import Floats, Points
+from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 
 
 class FaceFinder(Protocol):
-    needs_colour: bool
+    """Locates faces. Any number of threads may share one."""
 
-    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
-        """Alignments and scores, main face first. With `main_face`, only that one."""
+    name: str
+    """Its key in the table of finders."""
+    needs_colour: bool
+    """Whether photos must be decoded in colour. If not, a scene may be grey."""
+
+    def find(self, scene: Scene, main_face: bool) -> Detections:
+        """Return the faces in `scene`, main face first. With `main_face`, only that one."""

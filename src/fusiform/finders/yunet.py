@@ -1,16 +1,18 @@
-"""An outside detector in front of either encoder, as Liao et al. propose."""
+"""An outside detector in front of any encoder, as Liao et al. propose."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
 
-from fusiform.arrays import Floats, Points
-from fusiform.geometry.alignments import separate
+from fusiform.arrays import Bytes
+from fusiform.encoders.interface import Encoder
+from fusiform.geometry.detections import Detections
 from fusiform.geometry.landmarks import alignment_of
-from fusiform.geometry.pyramid import Pyramid
+from fusiform.geometry.listing import listed
 from fusiform.geometry.scene import Scene
-from fusiform.hierarchy.consensus.finder import MOST_OVERLAP, SIZE_TOLERANCE, prominence
+from fusiform.io import downloads
 from fusiform.numerics.replicas import Replicas
 
 LEAST_SCORE = 0.8
@@ -21,39 +23,35 @@ MOST_SIDE = 2560
 
 
 class YuNetFinder:
+    """YuNet as a `FaceFinder`. If `encoder` has a consensus, that brings its faces into register.
+
+    Raises ModelError if the network cannot be read or downloaded.
+    """
+
+    name = "yunet"
     needs_colour = True
 
-    def __init__(self, onnx: bytes, settle: Callable[[Pyramid, Points], Points] | None) -> None:
-        """`settle` moves YuNet's alignments into a hierarchy's own register."""
-        weights, nothing = np.frombuffer(onnx, np.uint8), np.empty(0, np.uint8)
-        self._detectors = Replicas(
-            lambda: cv2.FaceDetectorYN.create("onnx", weights, nothing, (32, 32), LEAST_SCORE)
-        )
-        self._settle = settle
+    def __init__(self, encoder: Encoder) -> None:
+        self._detectors = _detectors()
+        self._consensus = encoder.consensus
 
-    def find(self, scene: Scene, main_face: bool) -> tuple[Points, Floats]:
+    def find(self, scene: Scene, main_face: bool) -> Detections:
+        """See `FaceFinder.find`."""
         pixels = scene.photo.pixels
         height, width = pixels.shape[:2]
         longer = max(width, height)
         side = np.clip(
             longer * SMALLEST_PIXELS / scene.min_face, min(LEAST_SIDE, longer), MOST_SIDE
         )
-        # YuNet loses faces of more than some hundred pixels, so close-ups get a second look.
+        # YuNet loses faces of more than some hundred pixels, so close-ups get a second pass.
         sides = [side, LEAST_SIDE] if side > 1.25 * LEAST_SIDE else [side]
-        alignments, scores = map(
-            np.concatenate, zip(*(self._detect(scene, s / longer) for s in sides), strict=True)
-        )
-        wide = np.flatnonzero(abs(alignments[:, 1]) >= SIZE_TOLERANCE * scene.min_face)
-        kept = wide[separate(alignments[wide], scores[wide], MOST_OVERLAP)]
-        ranks = prominence(alignments[kept], scores[kept], width, height)
-        kept = kept[np.argsort(-ranks)][: 1 if main_face else None]
-        alignments = (
-            self._settle(scene.pyramid, alignments[kept]) if self._settle else alignments[kept]
-        )
-        return alignments, scores[kept]
+        candidates = Detections.concatenate(self._detect(pixels, own / longer) for own in sides)
+        faces = listed(candidates, width, height, scene.min_face)[: 1 if main_face else None]
+        if self._consensus is None:
+            return faces
+        return replace(faces, alignments=self._consensus.settle(scene.pyramid, faces.alignments))
 
-    def _detect(self, scene: Scene, scale: float) -> tuple[Points, Floats]:
-        pixels = scene.photo.pixels
+    def _detect(self, pixels: Bytes, scale: float) -> Detections:
         size = tuple(max(round(length * scale), 1) for length in pixels.shape[1::-1])
         small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
         # Its coarsest features need some room.
@@ -65,4 +63,12 @@ class YuNetFinder:
             found = detector.detect(padded)[1]
         rows = np.empty((0, 15)) if found is None else found.astype(np.float64)
         landmarks = rows[:, 4:14:2] + 1j * rows[:, 5:14:2] + (0.5 + 0.5j)
-        return alignment_of(landmarks / scale), rows[:, 14]
+        return Detections(alignment_of(landmarks / scale), rows[:, 14])
+
+
+@cache
+def _detectors() -> Replicas[cv2.FaceDetectorYN]:
+    weights, no_config = np.frombuffer(downloads.YUNET.read(), np.uint8), np.empty(0, np.uint8)
+    return Replicas(
+        lambda: cv2.FaceDetectorYN.create("onnx", weights, no_config, (32, 32), LEAST_SCORE)
+    )

@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 
 from fusiform.arrays import Bytes, Points
-from fusiform.geometry.pyramid import around
 
 
 def crop(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
@@ -21,3 +20,12 @@ def crop(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
     shift = target[0] - turn * alignment[0] + (turn - 1) * (0.5 + 0.5j)
     warp = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
     return np.asarray(cv2.warpAffine(pixels, warp, (side, side)), np.uint8)
+
+
+def around(pixels: Bytes, alignment: Points, near: complex, far: complex) -> tuple[Bytes, Points]:
+    """The part of a photo between two corners, given in face widths from the face's centre."""
+    first, last = (alignment[0] + abs(alignment[1]) * corner for corner in (near, far))
+    height, width = pixels.shape[:2]
+    left, top = int(np.clip(first.real, 0, width - 2)), int(np.clip(first.imag, 0, height - 2))
+    part = pixels[top : max(int(last.imag), top + 2), left : max(int(last.real), left + 2)]
+    return part, alignment - [complex(left, top), 0]

@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, Ints, Points, kernel
+from fusiform.arrays import Bytes, Floats, Points
 from fusiform.io.photos import grey_of
 
 OUTSIDE = -1.0
@@ -42,7 +42,7 @@ class Pyramid:
 
     def scaled(self, scale: float) -> Bytes:
         """The whole photo, `scale` times its size."""
-        level = min(max(int(0.5 - np.log2(scale)), 0), len(self.octaves) - 1)
+        level = self._nearest_octave(1 / scale)
         factor = scale * 2**level
         if min(self.octaves[level].shape) * factor < 1:
             return np.zeros((1, 1), np.uint8)
@@ -51,54 +51,41 @@ class Pyramid:
     def crops(
         self, alignments: Points | Sequence[Points], grid: Points, pixels_per_face: float
     ) -> Floats:
-        """Sample the canonical points `grid` in each alignment, shape (alignments, *grid.shape)."""
+        """Sample many crops bilinearly, each from the octave nearest its own resolution.
+
+        Parameters
+        ----------
+        alignments
+            Where the crops are, shape (n, 2).
+        grid
+            The canonical position of each of a crop's pixels, shape (rows, columns).
+        pixels_per_face
+            The grid's resolution.
+
+        Returns
+        -------
+        ndarray
+            Float32, shape (n, rows, columns): 0 to 255, or `OUTSIDE`.
+        """
+        # Imported here, so that only those who need many crops wait for Numba.
+        from fusiform.geometry.sampling import sample
+
         alignments = np.asarray(alignments, np.complex128).reshape(-1, 2)
-        return _sample(self._pixels, self._layout, alignments, grid, float(pixels_per_face))
+        return sample(self._pixels, self._layout, alignments, grid, float(pixels_per_face), OUTSIDE)
 
+    def crop(self, alignment: Points, grid: Points, pixels_per_face: float) -> Floats:
+        """Return what `crops` gives for one `alignment`, without waiting for Numba to load."""
+        level = self._nearest_octave(abs(alignment[1]) / pixels_per_face)
+        octave = self.octaves[level].astype(np.float32)
+        # OpenCV counts from the first pixel's centre.
+        points = ((alignment[0] + alignment[1] * grid) / 2**level - (0.5 + 0.5j)).astype(
+            np.complex64
+        )
+        x, y = points.real.copy(), points.imag.copy()
+        values = cv2.remap(octave, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        height, width = octave.shape
+        inside = (np.minimum(x, y) >= -0.52) & (x <= width - 0.49) & (y <= height - 0.49)
+        return np.where(inside, values, np.float32(OUTSIDE))
 
-def around(grey: Bytes, alignment: Points, near: complex, far: complex) -> tuple[Bytes, Points]:
-    """The part of a photo between two corners, given in face widths from the face's centre."""
-    first, last = (alignment[0] + abs(alignment[1]) * corner for corner in (near, far))
-    height, width = grey.shape[:2]
-    left, top = int(np.clip(first.real, 0, width - 2)), int(np.clip(first.imag, 0, height - 2))
-    part = grey[top : max(int(last.imag), top + 2), left : max(int(last.real), left + 2)]
-    return part, alignment - [complex(left, top), 0]
-
-
-@kernel
-def _sample(
-    pixels: Bytes, layout: Ints, alignments: Points, grid: Points, pixels_per_face: float
-) -> Floats:
-    rows, columns = grid.shape
-    crops = np.empty((len(alignments), rows, columns), np.float32)
-    points, zero, half = grid.ravel(), np.float32(0), np.float32(0.5)
-    corners = np.empty(len(points), np.int32)
-    rights, downs = np.empty(len(points), np.float32), np.empty(len(points), np.float32)
-    for index in range(len(alignments)):
-        # The octave nearest the crop's own resolution aliases and blurs least.
-        level = int(np.log2(abs(alignments[index, 1]) / pixels_per_face) + 0.5)
-        level = min(max(level, 0), len(layout) - 1)
-        start, height, width = layout[level]
-        centre = np.complex64(alignments[index, 0] / 2**level)
-        axis = np.complex64(alignments[index, 1] / 2**level)
-        last_x, last_y = np.float32(width - 1.01), np.float32(height - 1.01)
-        for at in range(len(points)):
-            point = centre + axis * points[at]
-            x = min(max(point.real - half, zero), last_x)
-            y = min(max(point.imag - half, zero), last_y)
-            inside = max(abs(point.real - half - x), abs(point.imag - half - y)) <= np.float32(0.52)
-            left, top = np.floor(x), np.floor(y)
-            corners[at] = np.int32(top) * np.int32(width) + np.int32(left) if inside else -1
-            rights[at], downs[at] = x - left, y - top
-        crop, image = crops[index].ravel(), pixels[start:]
-        one, below = np.uint32(1), np.uint32(width)
-        for at in range(len(points)):
-            if corners[at] < 0:
-                crop[at] = OUTSIDE
-                continue
-            corner = np.uint32(corners[at])
-            a, b = np.float32(image[corner]), np.float32(image[corner + one])
-            c, d = np.float32(image[corner + below]), np.float32(image[corner + below + one])
-            upper, lower = a + (b - a) * rights[at], c + (d - c) * rights[at]
-            crop[at] = upper + (lower - upper) * downs[at]
-    return crops
+    def _nearest_octave(self, shrink: float) -> int:
+        return min(max(int(np.log2(shrink) + 0.5), 0), len(self.octaves) - 1)

@@ -1,7 +1,7 @@
 """A decoded photo, ready to be searched and cropped."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
 
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.io.photos import Photo
@@ -9,15 +9,19 @@ from fusiform.io.photos import Photo
 
 @dataclass(frozen=True)
 class Scene:
-    """A decoded photo with the work that finder and encoder share. Alignments are in its pixels."""
+    """A `photo` with the work that finder and encoder share.
+
+    Alignments in a scene are in the pixels that were decoded, which may be fewer than displayed.
+    """
 
     photo: Photo
-    pyramid: Pyramid
 
-    @classmethod
-    def of(cls, photo: Photo) -> Self:
-        return cls(photo, Pyramid(photo.grey))
+    @cached_property
+    def pyramid(self) -> Pyramid:
+        """The grey pyramid, made on first use."""
+        return Pyramid(self.photo.grey)
 
     @property
     def min_face(self) -> float:
+        """The narrowest face to look for, in decoded pixels."""
         return self.photo.min_face / self.photo.reduction

@@ -10,11 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from fusiform.arrays import Floats, Points, kernel
+from fusiform.arrays import Floats, Points
 from fusiform.geometry import alignments
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.features.hog import orientation_histograms
 from fusiform.hierarchy.features.windows import Window
+from fusiform.jit import kernel
 from fusiform.numerics.linear import Linear
 
 ORIENTATIONS = 8

@@ -7,7 +7,8 @@ import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Ints, Points, unit
 from fusiform.geometry.alignments import grid, moves_between
-from fusiform.geometry.pyramid import Pyramid, around
+from fusiform.geometry.crops import around
+from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus.collisions import HashTables
 from fusiform.hierarchy.features.windows import Window, Windows
 from fusiform.numerics.linear import Linear

@@ -3,8 +3,8 @@
 import shlex
 from dataclasses import asdict
 
-from fusiform.encoders.interface import Encoder
-from fusiform.encoders.loading import EncoderLike
+from fusiform.encoders.interface import Encoder, EncoderLike
+from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import StoreError
 from fusiform.memory.store import Store
 from fusiform.perception import Perception
@@ -22,10 +22,10 @@ class PinnedModels:
         with store.transaction(write=False):
             is_new = store.setting("encoder") is None
         if is_new:
-            first = Perception.load(encoder or "hierarchy", finder or "consensus")
+            first = Perception.load(encoder or DEFAULT_ENCODER, finder)
             with store.transaction(write=True):
                 if store.setting("encoder") is None:
-                    remember(store, first.encoder, finder or "consensus")
+                    remember(store, first.encoder, first.finder.name)
         if encoder:
             self.perception()
 

@@ -6,14 +6,15 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from fusiform.hierarchy.consensus.finder import prominence
+from fusiform.geometry.detections import Detections
+from fusiform.geometry.listing import prominence
 from fusiform.memory import assignment
 from fusiform.memory.assignment import Placement
 from fusiform.memory.catalogue import KnownPhoto, Sighting, same_place, to_alignments
 from fusiform.memory.names import group_label, resolve
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import IN, Store, listed
-from fusiform.results import Person, RecognisedFace, face_fields
+from fusiform.results import FaceFields, Person, RecognisedFace, face_fields
 
 
 def remembered_faces(store: Store, photos: Collection[int]) -> dict[int, list[RecognisedFace]]:
@@ -27,7 +28,7 @@ def remembered_faces(store: Store, photos: Collection[int]) -> dict[int, list[Re
     ).fetchall()
     alignments = to_alignments([row[1:5] for row in rows])
     scores, widths, heights = np.reshape([row[5:8] for row in rows], (-1, 3)).T
-    fields = face_fields(alignments, scores, widths, heights)
+    fields = face_fields(Detections(alignments, scores), widths, heights)
     faces = defaultdict(list)
     for index in np.argsort(
         -prominence(alignments, scores, widths, heights), kind="stable"
@@ -64,13 +65,15 @@ def judged_faces(
             face.face,
         )
         for fields, face in zip(
-            face_fields(seen.alignments, seen.scores, seen.width, seen.height), faces, strict=True
+            face_fields(Detections(seen.alignments, seen.scores), seen.width, seen.height),
+            faces,
+            strict=True,
         )
     ]
 
 
 def _recognised(
-    fields: tuple[tuple[int, int, int, int], float, float],
+    fields: FaceFields,
     name: str | None,
     group: int | None,
     confidence: float,
@@ -78,7 +81,7 @@ def _recognised(
 ) -> RecognisedFace:
     person = name or (group_label(group) if group else None)
     return RecognisedFace(
-        *fields, person=person, familiar=name is not None, confidence=confidence, id=face
+        **fields, person=person, familiar=name is not None, confidence=confidence, id=face
     )
 
 

@@ -37,7 +37,7 @@ def replace_signatures(state: MemoryState, encoder: Encoder, jobs: int | None) -
         signatures = _from_file(encoder, photo)
         if signatures is not None:
             return photo.faces, signatures, False
-        scenes = (Scene.of(read(thumbnail, colour=True)) for thumbnail in photo.thumbnails)
+        scenes = (Scene(read(thumbnail, colour=True)) for thumbnail in photo.thumbnails)
         rows = [encoder.signatures(scene, THUMBNAIL_ALIGNMENT[None]) for scene in scenes]
         return photo.faces, np.vstack(rows), True
 
@@ -68,7 +68,7 @@ def _from_file(encoder: Encoder, stored: _Stored) -> Floats | None:
         try:
             if file_of(path) and digest_of(path) == stored.digest:
                 photo = read(path, colour=True)
-                return encoder.signatures(Scene.of(photo), stored.alignments / photo.reduction)
+                return encoder.signatures(Scene(photo), stored.alignments / photo.reduction)
         except PhotoError:
             continue
     return None

@@ -10,7 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, kernel
+from fusiform.arrays import Floats, Ints
+from fusiform.jit import kernel
 from fusiform.memory import crowding
 from fusiform.memory.gate import Gate
 

@@ -55,15 +55,16 @@ def digest_of(source: Source) -> bytes:
 
 def sight(perception: Perception, source: Source, *, main_face: bool) -> Sighting:
     photo = read(source, colour=True, min_face=perception.min_face)
-    look = perception.look(photo, main_face=main_face)
+    scene = Scene(photo)
+    detections = perception.detect(scene, main_face=main_face)
     return Sighting(
         width=photo.width,
         height=photo.height,
         searched_from=None if main_face else photo.min_face,
-        alignments=look.alignments * photo.reduction,
-        scores=look.scores,
-        signatures=perception.signatures(look),
-        thumbnails=[_thumbnail(look.scene, alignment) for alignment in look.alignments],
+        alignments=detections.alignments * photo.reduction,
+        scores=detections.scores,
+        signatures=perception.signatures(scene, detections),
+        thumbnails=[_thumbnail(scene, alignment) for alignment in detections.alignments],
     )
 
 

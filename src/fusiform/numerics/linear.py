@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, kernel
+from fusiform.arrays import Floats, Ints
+from fusiform.jit import kernel
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from fusiform.arrays import Floats, unit
-from fusiform.encoders.loading import bundled_hierarchy
+from fusiform.encoders.hierarchy import bundled_hierarchy
 from fusiform.experiments.allen import stimuli
 from fusiform.experiments.liao.hierarchies import default_signatures
 from fusiform.experiments.rendered_hierarchy import FIRST_TRAINING_PERSON, SETTINGS

@@ -80,7 +80,7 @@ def _lfw(context: Context) -> _Task:
     recogniser = load_recogniser(context.model, "hierarchy")
 
     def observe(person: int, shot: int) -> tuple[Observation, Floats]:
-        scene = Scene.of(read(galleries[person][shot], colour=True))
+        scene = Scene(read(galleries[person][shot], colour=True))
         alignment = hierarchy.lower.finder.strongest(scene.pyramid, scene.min_face)
         found = explain_by_sampling(
             context.model,

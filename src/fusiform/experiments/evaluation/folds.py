@@ -10,7 +10,7 @@ from fusiform.api.calibrate import held_out
 from fusiform.api.train import labelled_photos
 from fusiform.arrays import Ints
 from fusiform.encoders.hierarchy import HierarchyEncoder
-from fusiform.encoders.onnx import NetworkEncoder
+from fusiform.encoders.interface import Encoder
 from fusiform.errors import DataError
 from fusiform.experiments.evaluation.pairs import Pair, photos_in
 from fusiform.finders.consensus import ConsensusFinder
@@ -60,7 +60,7 @@ class Folds:
                     )
                     yield Perception.load(HierarchyEncoder(model), finder)
 
-    def calibrated(self, network: NetworkEncoder, finder: str) -> Iterator[Perception]:
+    def calibrated(self, network: Encoder, finder: str) -> Iterator[Perception]:
         """As `trained`, for a `network`. Only its calibration and the consensus are learned."""
         trainer, rng = self.trainer, np.random.default_rng(self.trainer.settings.seed)
         for spare, folds in self._runs():

@@ -9,8 +9,7 @@ import numpy as np
 from fusiform.api.train import make_trainer
 from fusiform.api.verify import MainFace, verdict_for
 from fusiform.arrays import Bools, Floats
-from fusiform.encoders.loading import EncoderLike
-from fusiform.encoders.onnx import NetworkEncoder
+from fusiform.encoders.interface import EncoderLike
 from fusiform.errors import PhotoError
 from fusiform.experiments.evaluation.folds import Folds
 from fusiform.experiments.evaluation.pairs import Pair, photos_in, read_pairs
@@ -66,7 +65,7 @@ def evaluate(
     *,
     variants: Sequence[str] = (),
     encoder: EncoderLike = "hierarchy",
-    finder: str = "consensus",
+    finder: str | None = None,
     settings: Settings | None = None,
     backgrounds: Sources | None = None,
     jobs: int | None = None,
@@ -114,10 +113,10 @@ def evaluate(
     trainer = make_trainer(settings, backgrounds, jobs)
     given = Perception.load(encoder, finder)
     perceptions: Iterable[Perception] = [given] * len(folds)
-    if isinstance(given.encoder, NetworkEncoder):
-        perceptions = Folds(trainer, people, folds).calibrated(given.encoder, finder)
+    if given.encoder.calibration_path:
+        perceptions = Folds(trainer, people, folds).calibrated(given.encoder, given.finder.name)
     elif encoder == "hierarchy":
-        perceptions = Folds(trainer, people, folds).trained(finder)
+        perceptions = Folds(trainer, people, folds).trained(given.finder.name)
     outcomes: dict[str, list[Floats]] = {variant: [] for variant in ("original", *variants)}
     for number, (fold, perception) in enumerate(zip(folds, perceptions, strict=True), 1):
         log.info("Testing fold %d of %d", number, len(folds))
@@ -141,12 +140,12 @@ def score_pairs(perception: Perception, fold: list[Pair], variant: str, trainer:
             trainer.skipped.add(error)
             return None
         pixels = VARIANTS[variant](photo.pixels, generator_for(path, trainer.settings.seed))
-        scene = Scene.of(replace(photo, pixels=np.ascontiguousarray(pixels)))
+        scene = Scene(replace(photo, pixels=np.ascontiguousarray(pixels)))
         # With its face masked, a photo would only be a miss. The control asks what the
         # surroundings give away, so it is told where the face was.
-        alignments, _ = perception.finder.find(
-            Scene.of(photo) if variant == "masked" else scene, True
-        )
+        alignments = perception.finder.find(
+            Scene(photo) if variant == "masked" else scene, True
+        ).alignments
         return MainFace.of(perception.encoder, scene, alignments[0]) if len(alignments) else None
 
     photos = photos_in(fold)

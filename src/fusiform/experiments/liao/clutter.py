@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from fusiform.arrays import Floats, unit
-from fusiform.encoders.loading import bundled_hierarchy
+from fusiform.encoders.hierarchy import bundled_hierarchy
 from fusiform.experiments.liao.hierarchies import layer2, map_photos
 from fusiform.experiments.rendered_hierarchy import FIRST_TRAINING_PERSON
 from fusiform.experiments.reproduction import charts

@@ -6,12 +6,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, kernel
+from fusiform.arrays import Floats, Ints
 from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.inference.sampler import Block, Ellipse, step_at
 from fusiform.face3d.models.morphable import COLOUR, SHAPE, FaceModel, add_rows
 from fusiform.face3d.render import raster
 from fusiform.face3d.render.renderer import Fragments, normals_of
+from fusiform.jit import kernel
 
 
 class FullRenders:

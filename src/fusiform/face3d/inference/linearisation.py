@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, kernel, unit
+from fusiform.arrays import Floats, Ints, unit
 from fusiform.face3d.mesh import Mesh
 from fusiform.face3d.models.morphable import COMPONENTS, LATENT_SHAPE, LATENTS, FaceModel
 from fusiform.face3d.render import raster
 from fusiform.face3d.render.renderer import Fragments
 from fusiform.face3d.render.view import VIEW_VALUES
+from fusiform.jit import kernel
 
 UNKNOWNS = VIEW_VALUES + LATENTS
 """The view's vector, and then the latents."""

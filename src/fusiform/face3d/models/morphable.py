@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from fusiform.arrays import Bools, Floats, Ints, Points, kernel
+from fusiform.arrays import Bools, Floats, Ints, Points
 from fusiform.face3d.mesh import Mesh
 from fusiform.face3d.render.renderer import projected
 from fusiform.face3d.render.view import View
 from fusiform.geometry.landmarks import alignment_of
+from fusiform.jit import kernel
 
 PARTS = ("outline", "eyes", "nose", "mouth")
 COMPONENTS = 50

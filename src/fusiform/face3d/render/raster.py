@@ -5,7 +5,7 @@ A view is passed as its vector. Pixel centres lie at half-integers.
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, kernel
+from fusiform.arrays import Floats, Ints
 from fusiform.face3d.render.view import (
     AMBIENT,
     LOG_BLUE,
@@ -17,6 +17,7 @@ from fusiform.face3d.render.view import (
     X,
     Y,
 )
+from fusiform.jit import kernel
 
 f32 = np.float32
 NOTHING = -1

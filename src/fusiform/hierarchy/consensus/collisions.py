@@ -9,8 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, kernel
+from fusiform.arrays import Floats, Ints
 from fusiform.hierarchy.features.windows import Windows
+from fusiform.jit import kernel
 
 GROUP = 4
 

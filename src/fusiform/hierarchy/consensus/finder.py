@@ -8,6 +8,8 @@ import numpy as np
 
 from fusiform.arrays import Floats, Points, logistic
 from fusiform.geometry import alignments as geometry
+from fusiform.geometry.detections import Detections
+from fusiform.geometry.listing import MOST_OVERLAP, SIZE_TOLERANCE, prominence
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus.judge import Judge
 from fusiform.hierarchy.consensus.refinement import Steps, examine, refine
@@ -24,19 +26,6 @@ MOST_GROWTH = 1.33
 """Refining seldom makes a face more than this much wider than the scale that found it."""
 PORTRAIT_AREA = 8
 """In squared face widths. A smaller face has more places to be faked in, so needs more evidence."""
-MOST_OVERLAP = 0.5
-SIZE_TOLERANCE = 0.85
-"""A width is an estimate, so faces measured this much under the minimum still count."""
-
-
-def prominence(
-    alignments: Points, scores: Floats, width: float | Floats, height: float | Floats
-) -> Floats:
-    """The one rule for listing faces: score x width x a bell curve round the photo's centre."""
-    spread = (alignments[:, 0].real / width - 0.5) ** 2 + (
-        alignments[:, 0].imag / height - 0.5
-    ) ** 2
-    return scores * abs(alignments[:, 1]) * np.exp(-8 * spread)
 
 
 @dataclass(frozen=True)
@@ -52,8 +41,8 @@ class Finder:
         *,
         main_face: bool = False,
         second_opinion: Callable[[Points], Floats] | None = None,
-    ) -> tuple[Points, Floats]:
-        """The alignments and scores of the faces, main face first.
+    ) -> Detections:
+        """The faces, main face first.
 
         The search runs from coarse to fine. Once no finer face is likely to outrank a sure one,
         that face is settled as the main face, and `main_face` stops there. A `second_opinion`
@@ -66,14 +55,12 @@ class Finder:
             alignments, logits = _listed(
                 pyramid, alignments[logits > 0], logits[logits > 0], is_settled
             )
-        kept = slice(1 if main_face else None)
-        return alignments[kept], logistic(logits[kept])
+        return Detections(alignments, logistic(logits))[: 1 if main_face else None]
 
     def strongest(self, pyramid: Pyramid, min_face: float) -> Points:
         """The most face-like alignment of any picture, however little it looks like a face."""
-        faces, _ = self.find(pyramid, min_face, main_face=True)
-        if len(faces):
-            return faces[0]
+        if faces := self.find(pyramid, min_face, main_face=True):
+            return faces.alignments[0]
         anything = replace(self.voter, least=-np.inf)
         peaks, scores = anything.peaks(pyramid, face_widths(pyramid, min_face))
         if len(peaks):

@@ -12,10 +12,11 @@ from itertools import chain, islice
 
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, Points, kernel
+from fusiform.arrays import Bytes, Floats, Points
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus.judge import Judge
 from fusiform.hierarchy.features.windows import Window, layer1
+from fusiform.jit import kernel
 from fusiform.parallel import shared_map
 
 WINDOW = Window(rows=8, columns=7, pixels_per_cell=4, pixels_per_face=24)

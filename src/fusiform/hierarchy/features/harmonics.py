@@ -7,7 +7,8 @@ so nothing is binned and every loop vectorises.
 
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, kernel
+from fusiform.arrays import Bytes, Floats
+from fusiform.jit import kernel
 
 CHANNELS = 5
 CELL = 4

@@ -6,7 +6,8 @@ negative pixels mean "outside the photo" and cast no vote.
 
 import numpy as np
 
-from fusiform.arrays import Floats, kernel
+from fusiform.arrays import Floats
+from fusiform.jit import kernel
 
 ORIENTATIONS = 18
 CHANNELS = 31

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, kernel
+from fusiform.arrays import Bytes, Floats
+from fusiform.jit import kernel
 
 CHANNELS = 58
 

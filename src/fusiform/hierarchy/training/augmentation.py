@@ -6,7 +6,8 @@ import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.geometry import alignments as geometry
-from fusiform.geometry.pyramid import Pyramid, around
+from fusiform.geometry.crops import around
+from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus.refinement import GLANCE, glance
 from fusiform.hierarchy.features.windows import Window
 from fusiform.hierarchy.training.degrade import degraded, obscured, reshaped, rotated

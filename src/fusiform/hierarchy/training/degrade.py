@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Points
-from fusiform.geometry.pyramid import Pyramid, around
+from fusiform.geometry.crops import around
+from fusiform.geometry.pyramid import Pyramid
 
 
 def degraded(

@@ -15,9 +15,10 @@ from scipy import linalg
 
 from fusiform.arrays import Bytes, Floats, Ints, Points
 from fusiform.geometry import alignments as geometry
+from fusiform.geometry.listing import prominence
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus import vote
-from fusiform.hierarchy.consensus.finder import Finder, prominence
+from fusiform.hierarchy.consensus.finder import Finder
 from fusiform.hierarchy.consensus.refinement import refine
 from fusiform.hierarchy.consensus.vote import Voter
 from fusiform.hierarchy.training import sketch

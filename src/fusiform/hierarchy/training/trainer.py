@@ -9,7 +9,9 @@ import numpy as np
 from fusiform.arrays import Bytes, Floats, Ints, Points
 from fusiform.errors import DataError, NoFaceError, PhotoError, Skipped
 from fusiform.geometry import alignments
-from fusiform.geometry.pyramid import Pyramid, around
+from fusiform.geometry.crops import around
+from fusiform.geometry.pyramid import Pyramid
+from fusiform.geometry.scene import Scene
 from fusiform.hierarchy.consensus.finder import Finder
 from fusiform.hierarchy.model import LowerLayers, Model
 from fusiform.hierarchy.settings import Settings
@@ -155,14 +157,15 @@ class Trainer:
     def _main_face(self, finder: Finder, source: Source) -> tuple[Bytes, Points] | None:
         """The surroundings of the main face, at no more than twice the size that layer 2 needs."""
         try:
-            photo = read(source)
-            pyramid = Pyramid(photo.grey)
-            found, _ = finder.find(pyramid, photo.min_face / photo.reduction, main_face=True)
+            scene = Scene(read(source))
+            found = finder.find(scene.pyramid, scene.min_face, main_face=True).alignments
             if not len(found):
                 raise NoFaceError(name_of(source))
         except PhotoError as error:
             self.skipped.add(error)
             return None
         level = max(int(np.log2(abs(found[0, 1]) / 80)), 0)
-        grey, alignment = around(pyramid.octaves[level], found[0] / 2**level, -1 - 1.1j, 1 + 1.1j)
+        grey, alignment = around(
+            scene.pyramid.octaves[level], found[0] / 2**level, -1 - 1.1j, 1 + 1.1j
+        )
         return grey.copy(), alignment
