@@ -19,7 +19,7 @@ from sklearn.metrics.cluster import pair_confusion_matrix
 
 import fusiform
 from fusiform.experiments.evaluation.pairs import photos_in, read_pairs
-from fusiform.memory import intake, sightings
+from fusiform.memory import intake
 from fusiform.memory.regrouping import inherit_labels
 from fusiform.perception import Perception
 
@@ -103,8 +103,8 @@ class Peer:
 
 def perceive_once(encoder):
     """Every experiment sees the same photos, so the memory's perception of each is kept."""
-    once = functools.cache(functools.partial(sightings.sight, Perception.load(encoder)))
-    intake.sight = lambda _, photo, main_face: once(photo, main_face=main_face)
+    once = functools.cache(functools.partial(intake.encode_photo, Perception.load(encoder)))
+    intake.encode_photo = lambda _, photo, main_face: once(photo, main_face=main_face)
 
 
 def pairwise(photos, groups):

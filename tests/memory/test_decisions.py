@@ -1,4 +1,4 @@
-"""The gate, the restaurant, regrouping and the classifier, on generated signatures."""
+"""The gate, the groups' prior, regrouping and the classifier, on generated signatures."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from stand_ins import DIMENSIONS, Encoder, signature
 from fusiform.arrays import unit
 from fusiform.memory import classifier, crowding, regrouping
 from fusiform.memory.centroids import Centroids
-from fusiform.memory.familiarity import Familiar
+from fusiform.memory.gallery import Gallery
 from fusiform.memory.gate import Gate, collection_shift
 from fusiform.numerics.crp import local_map
 
@@ -30,7 +30,7 @@ def shots(people, count, first=0, **options):
 def familiar(signatures, labels):
     totals = np.array([signatures[labels == person].sum(axis=0) for person in np.unique(labels)])
     people = Centroids(np.unique(labels).tolist(), np.bincount(labels).tolist(), totals)
-    return Familiar(people, classifier.imprinted(totals))
+    return Gallery(people, classifier.imprinted(totals))
 
 
 @pytest.mark.parametrize(
@@ -71,9 +71,9 @@ def test_local_map_weighs_likelihood_by_size(likelihoods, sizes, alpha, expected
     assert local_map(np.log(likelihoods), np.array(sizes), 0.0, alpha) == expected
 
 
-def regrouped(signatures, marks=None):
+def regrouped(signatures, cannot_link=None):
     gate = Gate(replace(LIKENESS, same_median=0.4))
-    return regrouping.regroup(signatures, gate, marks or [set() for _ in signatures])
+    return regrouping.regroup(signatures, gate, cannot_link or [set() for _ in signatures])
 
 
 @given(st.integers(0, 100))
@@ -109,7 +109,7 @@ def test_regrouping_joins_bursts_across_tiles(monkeypatch):
     assert adjusted_rand_score(regrouped(bursts), np.repeat(labels, 25)) == 1
 
 
-def test_faces_that_share_a_mark_stay_apart():
+def test_faces_that_cannot_be_linked_stay_apart():
     groups = regrouped(shots([1], 30)[0], [{"photo"} if n % 10 == 0 else set() for n in range(30)])
     assert len(set(groups[::10])) == 3
 

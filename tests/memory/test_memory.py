@@ -126,11 +126,11 @@ def test_a_guess_does_not_reunite_a_face_with_the_group_it_left(memory, collecti
 
 def test_guesses_never_change_a_persons_record(memory):
     memory.enroll("Ada", picture((1, 0)))
-    before = memory._store.column("SELECT total FROM prototypes")
+    before = memory._store._database.column("SELECT total FROM prototypes")
     memory.scan([picture((1, shot)) for shot in range(1, 20)])
     memory.sleep()
     assert counts(memory) == {"Ada": 20}
-    assert memory._store.column("SELECT total FROM prototypes") == before
+    assert memory._store._database.column("SELECT total FROM prototypes") == before
 
 
 def test_undo_takes_back_each_step_in_turn(memory, collection):
@@ -174,7 +174,7 @@ def test_rescans_moves_and_copies_are_neither_read_nor_doubled(
     memory.scan(collection)
     memory.name("stranger-1", "Ada")
     before = [faces.faces for faces in memory.scan(collection)], counts(memory)
-    monkeypatch.delattr(intake, "sight")
+    monkeypatch.delattr(intake, "encode_photo")
     shutil.copytree(collection, tmp_path / "copy")
     moved = collection.rename(tmp_path / "moved")
     for folder in (moved, tmp_path / "copy"):

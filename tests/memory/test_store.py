@@ -20,34 +20,36 @@ from fusiform.errors import RequestError, StoreError
 
 def assert_consistent(memory):
     """Everything derived agrees with everything said and seen."""
-    store = memory._store
-    assert store.column("PRAGMA integrity_check") == ["ok"]
-    assert store.column("PRAGMA foreign_key_check") == []
-    assert not store.column(
-        "SELECT face FROM labels l JOIN placements p USING (face) WHERE l.person IS NOT p.person"
+    database = memory._store._database
+    assert database.column("PRAGMA integrity_check") == ["ok"]
+    assert database.column("PRAGMA foreign_key_check") == []
+    assert not database.column(
+        "SELECT face FROM confirmations l JOIN assignments p USING (face) "
+        "WHERE l.person IS NOT p.person"
     )
-    assert not store.column("SELECT face FROM rejections JOIN placements USING (face, person)")
-    assert not store.column(
-        "SELECT face FROM placements WHERE person NOT IN (SELECT id FROM people) AND person NOTNULL"
+    assert not database.column("SELECT face FROM rejections JOIN assignments USING (face, person)")
+    assert not database.column(
+        "SELECT face FROM assignments WHERE person NOT IN (SELECT id FROM people) "
+        "AND person NOTNULL"
     )
-    assert set(store.column("SELECT id FROM people")) == set(
-        store.column("SELECT id FROM prototypes")
+    assert set(database.column("SELECT id FROM people")) == set(
+        database.column("SELECT id FROM prototypes")
     )
     for table, members in [
-        ("prototypes", "SELECT person, vector FROM labels JOIN signatures USING (face)"),
+        ("prototypes", "SELECT person, vector FROM confirmations JOIN signatures USING (face)"),
         (
-            "strangers",
-            "SELECT stranger, vector FROM placements JOIN signatures USING (face) "
+            "stranger_groups",
+            "SELECT stranger_group, vector FROM assignments JOIN signatures USING (face) "
             "WHERE person IS NULL",
         ),
     ]:
         totals = {}
-        for cluster, vector in store.run(members):
-            totals[cluster] = totals.get(cluster, 0) + np.frombuffer(vector, "<f4")
-        stored = dict(store.run(f"SELECT id, total FROM {table}"))
+        for owner, vector in database.execute(members):
+            totals[owner] = totals.get(owner, 0) + np.frombuffer(vector, "<f4")
+        stored = dict(database.execute(f"SELECT id, total FROM {table}"))
         assert stored.keys() == totals.keys()
-        for cluster, total in totals.items():
-            np.testing.assert_allclose(np.frombuffer(stored[cluster], "<f4"), total, atol=1e-4)
+        for owner, total in totals.items():
+            np.testing.assert_allclose(np.frombuffer(stored[owner], "<f4"), total, atol=1e-4)
 
 
 def test_the_file_is_private_and_alone(memory, collection, tmp_path):
@@ -66,13 +68,16 @@ def test_forget_leaves_no_byte_and_a_rescan_brings_nothing_back(memory, tmp_path
     memory.name("Formerly Mina", "Wilhelmina Q")
     memory.scan([folder, *(picture((person, 0)) for person in range(3, 40))])
     memory.sleep()
-    theirs = "SELECT jpeg FROM thumbnails JOIN placements USING (face) WHERE person NOTNULL"
-    thumbnails = memory._store.column(theirs)
+    theirs = "SELECT jpeg FROM thumbnails JOIN assignments USING (face) WHERE person NOTNULL"
+    thumbnails = memory._store._database.column(theirs)
     secrets = [*thumbnails]
     secrets += [signature(1, shot).tobytes()[:64] for shot in range(3)]
     secrets += [b"Wilhelmina", b"wilhelmina", b"Formerly Mina"]
     secrets += [
-        blob[:64] for blob in memory._store.run("SELECT total, weights FROM prototypes").fetchone()
+        blob[:64]
+        for blob in memory._store._database.execute(
+            "SELECT total, weights FROM prototypes"
+        ).fetchone()
     ]
     assert all(secret in (tmp_path / "memory.db").read_bytes() for secret in secrets)
 
@@ -80,7 +85,9 @@ def test_forget_leaves_no_byte_and_a_rescan_brings_nothing_back(memory, tmp_path
     for _ in range(2):
         content = b"".join(path.read_bytes() for path in tmp_path.glob("memory*"))
         assert [secret for secret in secrets if secret in content] == []
-        assert not set(thumbnails) & set(memory._store.column("SELECT jpeg FROM thumbnails"))
+        assert not set(thumbnails) & set(
+            memory._store._database.column("SELECT jpeg FROM thumbnails")
+        )
         assert [len(faces) for faces in memory.scan(folder)] == [0, 0, 1, 1]
     assert [faces.photo for faces in memory.photos_of("stranger-1")] == [str(folder / "party.png")]
     with pytest.raises(RequestError, match="nothing to undo"):
@@ -125,12 +132,14 @@ def test_foreign_damaged_and_newer_files_are_refused_and_left_alone(
 def test_a_full_disk_loses_nothing_committed(memory, collection):
     memory.scan(collection)
     before = memory.people()
-    memory._store.run(f"PRAGMA max_page_count = {memory._store.value('PRAGMA page_count')}")
+    memory._store._database.execute(
+        f"PRAGMA max_page_count = {memory._store._database.value('PRAGMA page_count')}"
+    )
     crowd = [picture((person, 3)) for person in range(30)]
     with pytest.raises(StoreError, match="disk is full"):
         memory.scan(crowd)
     assert memory.people() == before
-    memory._store.run("PRAGMA max_page_count = 100000")
+    memory._store._database.execute("PRAGMA max_page_count = 100000")
     assert len(memory.scan(crowd)) == 30
     assert_consistent(memory)
 
@@ -204,7 +213,7 @@ def perform(memory, verb, *arguments):
 
 def hasty(path):
     memory = fusiform.Memory(path, encoder=stand_ins.Encoder(), jobs=1)
-    memory._store.run("PRAGMA synchronous = OFF")
+    memory._store._database.execute("PRAGMA synchronous = OFF")
     return memory
 
 
@@ -213,15 +222,28 @@ def hasty(path):
 def test_any_sequence_of_operations_stays_consistent(tmp_path_factory, sequence):
     with hasty(tmp_path_factory.mktemp("sequence") / "memory.db") as memory:
         for verb, *arguments in sequence:
-            said = memory._store.run("SELECT * FROM labels").fetchall()
+            said = memory._store._database.execute("SELECT * FROM confirmations").fetchall()
             if not perform(memory, verb, *arguments) or verb in ("scan", "sleep"):
-                assert memory._store.run("SELECT * FROM labels").fetchall() == said
+                assert (
+                    memory._store._database.execute("SELECT * FROM confirmations").fetchall()
+                    == said
+                )
             assert_consistent(memory)
 
 
 def contents(memory):
-    tables = "faces", "people", "labels", "rejections", "separations", "placements", "history"
-    return [memory._store.run(f"SELECT * FROM {table}").fetchall() for table in tables]
+    tables = (
+        "faces",
+        "people",
+        "confirmations",
+        "rejections",
+        "separations",
+        "assignments",
+        "history",
+    )
+    return [
+        memory._store._database.execute(f"SELECT * FROM {table}").fetchall() for table in tables
+    ]
 
 
 def on_disk(path):
@@ -240,8 +262,8 @@ def test_a_kill_at_any_statement_leaves_all_of_an_operation_or_none(tmp_path_fac
         with hasty(path) as memory:
             before, moments = contents(memory), []
             # A tiny cache makes half-done work reach the file.
-            memory._store.run("PRAGMA cache_size = 1")
-            connection = memory._store._connection
+            memory._store._database.execute("PRAGMA cache_size = 1")
+            connection = memory._store._database._connection
             connection.set_trace_callback(lambda _, seen=moments: seen.append(on_disk(path)))
             perform(memory, *operation)
             connection.set_trace_callback(None)

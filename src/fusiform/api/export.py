@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import IO, Any, Literal
 
 from fusiform.api import inventory
-from fusiform.api.memory import Memory
+from fusiform.api.memory import Memory, transaction
 from fusiform.errors import PhotoError
 from fusiform.io.files import replacing
 from fusiform.io.photos import PathLike
@@ -35,9 +35,12 @@ COLUMNS = (
 
 @dataclass(frozen=True)
 class Export:
+    """What `export` did."""
+
     written: int
     """Rows, or sidecars that changed."""
     errors: tuple[PhotoError, ...] = ()
+    """The sidecars that could not be written."""
 
 
 def export(
@@ -48,14 +51,38 @@ def export(
     guesses: bool = True,
     remove: Sequence[str] = (),
 ) -> Export:
-    """Write "csv" or "json" to `out`, or "xmp" sidecars beside the photos.
+    """Write a memory's faces for other tools.
 
-    Without `guesses`, only the faces that a user named are written. The people in `remove` are
-    left out, and so taken out of earlier sidecars.
+    Parameters
+    ----------
+    memory
+        An open memory.
+    format
+        "csv" or "json" gives a row per face. "xmp" gives a sidecar beside each photo.
+    out
+        A path or a text file for the rows. None with "xmp".
+    guesses
+        Whether to write more than the faces that a user named.
+    remove
+        People to leave out, and so to take out of earlier sidecars.
+
+    Returns
+    -------
+    Export
+        How much was written, and which sidecars could not be.
+
+    Raises
+    ------
+    ValueError
+        If `format` is unknown, or does not go with `out`.
+    RequestError
+        If someone in `remove` is unknown.
+    DataError
+        If `out` cannot be written.
     """
     if format not in ("csv", "json", "xmp") or (out is None) != (format == "xmp"):
         raise ValueError("give the format 'csv' or 'json' with `out`, or 'xmp' without")
-    with memory.transaction(write=False) as state:
+    with transaction(memory, write=False) as state:
         removed = {face for who in remove for face in resolve(state.store, who).faces(state.store)}
 
     def is_wanted(face: RecognisedFace, is_confirmed: bool) -> bool:
@@ -84,7 +111,7 @@ def _rows(
     memory: Memory, is_wanted: Callable[[RecognisedFace, bool], bool]
 ) -> Iterator[dict[str, Any]]:
     for photo in inventory.every_photo(memory):
-        path = queries.best_path(list(photo.files))
+        path = queries.best_path([file.path for file in photo.files])
         for face in photo.faces:
             if not is_wanted(face, face.id in photo.confirmed):
                 continue

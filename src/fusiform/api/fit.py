@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from fusiform.api.fit_result import Fit
-from fusiform.api.memory import Memory
+from fusiform.api.memory import Memory, transaction
 from fusiform.arrays import Points
 from fusiform.encoders.interface import EncoderLike
 from fusiform.encoders.table import DEFAULT_ENCODER
@@ -18,8 +18,7 @@ from fusiform.face3d.inference.methods import explain_by_optimising, explain_by_
 from fusiform.face3d.loading import FaceModelLike, load_face_model, load_recogniser
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import PathLike, Photo, Source, read
-from fusiform.memory import heads
-from fusiform.memory.catalogue import to_alignments
+from fusiform.memory.names import group_label
 from fusiform.parallel import on_cores
 from fusiform.perception import Perception
 from fusiform.results import Face, faces_of
@@ -110,8 +109,8 @@ def fit(
         )
     if memory:
         evidence = explanation.evidence.widened().to_bytes()
-        with _opened(memory) as opened, opened.transaction(write=True) as state:
-            heads.save(state.store, subject.id, model.fingerprint, evidence)
+        with _opened(memory) as opened, transaction(opened, write=True) as state:
+            state.store.heads.save(subject.id, model.fingerprint, evidence)
     own = subject.earlier.own
     return Fit(
         subject.face, 1 + (own.size if own else 0), model, explanation, pixels, subject.alignment
@@ -142,18 +141,18 @@ def _remembered(memory: Memory, source: Source, photo: Photo, index: int, model:
         raise faces
     _require_face(photo, index, len(faces))
     face, number = faces[index], faces[index].id or 0
-    with memory.transaction(write=False) as state:
-        store = state.store
-        place = store.run("SELECT x, y, width, tilt FROM faces WHERE id = ?", number).fetchall()
-        own = heads.of_same(store, number, model)
-        strangers = {} if face.familiar else heads.of_strangers(store, number, model)
-    _require_face(photo, 0, len(place))
+    with transaction(memory, write=False) as state:
+        alignment, heads = state.store.faces.alignment(number), state.store.heads
+        own = heads.of_same_person(number, model)
+        strangers = {} if face.familiar else heads.of_strangers(number, model)
+    if alignment is None:
+        raise NoFaceError(photo.name)
     earlier = EarlierFits(
         own=_known_head(face.person or "", own) if own else None,
         is_familiar=face.familiar,
-        strangers=[_known_head(*group) for group in strangers.items()],
+        strangers=[_known_head(group_label(group), fits) for group, fits in strangers.items()],
     )
-    return _Subject(face, to_alignments(place)[0] / photo.reduction, earlier, number)
+    return _Subject(face, alignment / photo.reduction, earlier, number)
 
 
 def _known_head(label: str, evidence: list[bytes]) -> KnownHead:

@@ -1,55 +1,50 @@
 """Everything in a memory, a photo at a time."""
 
-import os
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fusiform.api.memory import Memory
+from fusiform.api.memory import Memory, transaction
 from fusiform.memory.queries import remembered_faces
-from fusiform.memory.store import IN, listed
+from fusiform.memory.store.photos import File
 from fusiform.results import RecognisedFace
 
 BLOCK = 2000
 
 
 @dataclass(frozen=True)
-class Stored:
+class PhotoRecord:
+    """All that a memory holds about one photo."""
+
     digest: bytes
     size: tuple[int, int]
-    files: dict[str, str]
-    """Each path, and its file's stamp when it was scanned."""
+    """Width and height, as displayed."""
+    files: list[File]
+    """As they were when scanned."""
     faces: list[RecognisedFace]
     confirmed: set[int]
     """The ids of faces that a user named."""
 
 
-def every_photo(memory: Memory) -> Iterator[Stored]:
-    """Read in blocks, so that memory stays small and a scan need not wait."""
+def every_photo(memory: Memory) -> Iterator[PhotoRecord]:
+    """Yield the photos of `memory`, read in blocks so that a scan need not wait."""
     last = 0
     while True:
-        with memory.transaction(write=False) as state:
+        with transaction(memory, write=False) as state:
             store = state.store
-            query = "SELECT id, digest, width, height FROM photos WHERE id > ? ORDER BY id LIMIT ?"
-            rows = store.run(query, last, BLOCK).fetchall()
-            ids, files = [row[0] for row in rows], defaultdict[int, dict[str, str]](dict)
-            query = f"""
-                SELECT photo, path, stamp FROM files
-                WHERE photo {IN} AND path NOTNULL ORDER BY path"""
-            for photo, path, stamp in store.run(query, listed(ids)):
-                files[photo][os.fsdecode(path)] = stamp
-            query = f"SELECT face FROM faces CROSS JOIN labels ON face = id WHERE photo {IN}"
-            confirmed, faces = set(store.column(query, listed(ids))), remembered_faces(store, ids)
-        if not rows:
+            photos = store.photos.after(last, BLOCK)
+            ids = [photo.id for photo in photos]
+            files, faces = store.photos.files(ids), remembered_faces(store, ids)
+            confirmed = store.facts.confirmed_in(ids)
+        if not photos:
             return
-        for photo, digest, width, height in rows:
-            yield Stored(digest, (width, height), files[photo], faces[photo], confirmed)
+        for photo in photos:
+            size = photo.width, photo.height
+            yield PhotoRecord(photo.digest, size, files[photo.id], faces[photo.id], confirmed)
         last = ids[-1]
 
 
 def size_of_photo(memory: Memory, face: RecognisedFace) -> tuple[int, int]:
-    query = (
-        "SELECT photos.width, height FROM faces JOIN photos ON photos.id = photo WHERE faces.id = ?"
-    )
-    with memory.transaction(write=False) as state:
-        return state.store.run(query, face.id).fetchone() or (1, 1)
+    """Return the displayed size of the photo of `face`, or (1, 1) if `memory` has lost the face."""
+    with transaction(memory, write=False) as state:
+        photo = state.store.photos.of_face(face.id or 0)
+    return (photo.width, photo.height) if photo else (1, 1)

@@ -1,7 +1,7 @@
 """`Memory`: enrol, recognise, group, correct, sleep and forget."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import Self
 
@@ -21,7 +21,7 @@ from fusiform.memory import (
     reencoding,
 )
 from fusiform.memory.history import Step
-from fusiform.memory.intake import Arrival
+from fusiform.memory.intake import IncomingPhoto
 from fusiform.memory.names import clean_name, resolve, resolve_person
 from fusiform.memory.pinned_models import PinnedModels, remember
 from fusiform.memory.state import GateName, MemoryState
@@ -36,10 +36,35 @@ Recognised = Faces[RecognisedFace]
 class Memory:
     """Who is who in a collection of photos, kept in one SQLite file.
 
-    A new memory takes `encoder` and `finder`, by default those of `find_faces`, and
-    remembers them. `gate="entropy"` decides familiarity as Allen et al. do, in place of the
-    calibrated rule. Every call is saved when it returns. Several processes may share a file;
-    each thread needs a `Memory` of its own.
+    Every call is saved when it returns. Several processes may share a file; each thread needs a
+    `Memory` of its own. Any method can raise `StoreError`, as when the disk is full, and those that
+    read photos can raise `ModelError`.
+
+    Parameters
+    ----------
+    path
+        The file. One from an older release is migrated.
+    encoder, finder
+        As for `find_faces`. A new memory remembers them, or the defaults; None then means those.
+    gate
+        "entropy" decides familiarity as Allen et al. do, in place of the calibrated rule. Calls
+        that match faces then raise `RequestError` while one or two people are known, or if nobody
+        known has two photos.
+    min_face
+        The narrowest face to find, in pixels.
+    jobs
+        How many threads read photos. By default, one for each core.
+    create
+        Whether to make the file if there is none.
+
+    Raises
+    ------
+    StoreError
+        If the file is missing, damaged, from a newer release, or made with another encoder.
+    ModelError
+        If the encoder or the finder cannot be loaded.
+    ValueError
+        If `gate` is unknown, or a new memory's `finder` is.
     """
 
     def __init__(
@@ -71,12 +96,30 @@ class Memory:
         self.close()
 
     def close(self) -> None:
+        """Release the file. Leaving a `with` block does this too."""
         self._store.close()
 
     def enroll(self, name: str, photos: Sources) -> Enrolment:
-        """Teach it that each photo's main face is this person.
+        """Teach the memory that each photo's main face is one person.
 
-        Photos that are broken or show no face are listed in the result. If all are, this raises.
+        Parameters
+        ----------
+        name
+            Theirs. If it is in use, these faces are added to that person.
+        photos
+            One photo or several, or folders, which are read recursively.
+
+        Returns
+        -------
+        Enrolment
+            The faces that were learned, and the photos that are broken or show no face.
+
+        Raises
+        ------
+        PhotoError
+            If no photo could be used. It is a `NoFaceError` if the first shows no face.
+        RequestError
+            If there are no photos, or the name is not valid.
         """
         (enrolment,) = self.enroll_many({name: photos})
         if not enrolment.faces:
@@ -84,33 +127,110 @@ class Memory:
         return enrolment
 
     def enroll_many(self, people: Mapping[str, Sources]) -> list[Enrolment]:
-        """Enrol several people as one step. Bad photos are listed in the results."""
+        """Enrol several people as one step.
+
+        Parameters
+        ----------
+        people
+            The photos of each name, as for `enroll`.
+
+        Returns
+        -------
+        list of Enrolment
+            One for each name. Bad photos are listed there, and not raised.
+
+        Raises
+        ------
+        RequestError
+            If a name is empty, over 200 characters, not text, or a group's label.
+        """
         photos = [(clean_name(name), list(expand(own))) for name, own in people.items()]
         sources = (source for _, own in photos for source in own)
-        incoming = iter(list(self._perceive(sources, main_face=True, everything=True)))
-        seen = [(name, list(islice(incoming, len(own)))) for name, own in photos]
-        with self.transaction(write=True) as state:
-            return enrolment.enroll(state, seen)
+        incoming = iter(list(self._take_in(sources, main_face=True, even_if_searched=True)))
+        encoded = [(name, list(islice(incoming, len(own)))) for name, own in photos]
+        with self._transaction(write=True) as state:
+            return enrolment.enroll(state, encoded)
 
     def enroll_folders(self, folder: PathLike) -> list[Enrolment]:
-        """Enrol each subfolder's photos under the subfolder's name, as one step."""
+        """Enrol each subfolder's photos under the subfolder's name, as one step.
+
+        Parameters
+        ----------
+        folder
+            It holds a subfolder for each person.
+
+        Returns
+        -------
+        list of Enrolment
+            As for `enroll_many`.
+
+        Raises
+        ------
+        DataError
+            If it is not a folder of people.
+        RequestError
+            If a subfolder's name is not valid as a person's.
+        """
         return self.enroll_many(people_in(folder))
 
     def identify(self, photo: Source) -> Recognised:
-        """Who is in a photo. Nothing is stored."""
+        """Say who is in a photo, storing nothing.
+
+        Parameters
+        ----------
+        photo
+            A path, a file's bytes, a Pillow image or an RGB array.
+
+        Returns
+        -------
+        Faces
+            A `RecognisedFace` for each, main face first.
+
+        Raises
+        ------
+        PhotoError
+            If the photo cannot be read.
+        """
         (outcome,) = self._identify([photo])
         if isinstance(outcome, PhotoError):
             raise outcome
         return outcome
 
     def identify_each(self, photos: Sources) -> Iterator[Recognised | PhotoError]:
-        """`identify` for many photos and folders, on all cores. A bad photo yields its error."""
+        """Do as `identify` for many photos, on all cores.
+
+        Parameters
+        ----------
+        photos
+            One photo or several, or folders, which are read recursively.
+
+        Yields
+        ------
+        Faces or PhotoError
+            One for each photo, in order.
+        """
         return self._identify(expand(photos))
 
     def scan(self, photos: Sources, *, client: Client | None = None) -> Scan:
         """Recognise and remember: name the familiar, and group the strangers.
 
-        With a Dask `client`, its workers read the photos and this process alone writes.
+        Parameters
+        ----------
+        photos
+            One photo or several, or folders, which are read recursively.
+            Unchanged ones are not read again.
+        client
+            A Dask client. Its workers read the photos, and this process alone writes.
+
+        Returns
+        -------
+        Scan
+            The faces of each photo, and the errors of those that could not be read.
+
+        Raises
+        ------
+        ClusterError
+            If the client's workers cannot do the work.
         """
         outcomes = list(self.scan_each(photos, client=client))
         return Scan(
@@ -121,78 +241,187 @@ class Memory:
     def scan_each(
         self, photos: Sources, *, client: Client | None = None
     ) -> Iterator[Recognised | PhotoError]:
-        """`scan`, yielding each photo once it is saved. Unchanged photos are not read again."""
-        for batch in intake.in_batches(
-            self._perceive(expand(photos), main_face=False, client=client)
-        ):
-            is_news = any(arrival.digest or arrival.sighting for arrival in batch)
-            with self.transaction(write=is_news) as state:
-                ids = [
-                    None if arrival.error else intake.record(state, arrival)[0] for arrival in batch
-                ]
-                found = list(filter(None, ids))
+        """Do as `scan`, yielding each photo once it is saved.
+
+        Parameters
+        ----------
+        photos, client
+            As for `scan`.
+
+        Yields
+        ------
+        Faces or PhotoError
+            One for each photo, in order.
+
+        Raises
+        ------
+        ClusterError
+            As for `scan`.
+        """
+        incoming = self._take_in(expand(photos), main_face=False, client=client)
+        for batch in intake.in_batches(incoming):
+            is_news = any(photo.digest or photo.encoded for photo in batch)
+            with self._transaction(write=is_news) as state:
+                recorder = intake.Recorder(state)
+                ids = [None if photo.error else recorder.record(photo)[0] for photo in batch]
+                recorder.finish()
+                stored = list(filter(None, ids))
                 if is_news:
-                    assignment.take_in(state, found)
-                faces = queries.remembered_faces(self._store, found)
-            for arrival, photo in zip(batch, ids, strict=True):
-                yield arrival.error or Faces(arrival.source, tuple(faces[photo or 0]))
+                    assignment.assign_new(state, stored)
+                faces = queries.remembered_faces(self._store, stored)
+            for photo, number in zip(batch, ids, strict=True):
+                yield photo.error or Faces(photo.source, tuple(faces[number or 0]))
 
     def people(self) -> list[Person]:
-        """Everyone: the named, and then the strangers, including those seen once."""
-        with self.transaction(write=False):
+        """List everyone.
+
+        Returns
+        -------
+        list of Person
+            The named and then the strangers, even those seen once, each with most faces first.
+        """
+        with self._transaction(write=False):
             return queries.everyone(self._store)
 
     def photos_of(self, who: str | int, *others: str | int) -> list[Recognised]:
-        """The photos that show all of these people, groups or faces."""
-        with self.transaction(write=False) as state:
-            paths = queries.shared_photos(state, [who, *others])
+        """Find the photos that show all of some people.
+
+        Parameters
+        ----------
+        who, *others
+            Names, groups' labels or faces' ids.
+
+        Returns
+        -------
+        list of Faces
+            All the faces of each such photo, by path. Photos that have no path are left out.
+
+        Raises
+        ------
+        RequestError
+            If the memory does not know one of them.
+        """
+        with self._transaction(write=False):
+            paths = queries.shared_photos(self._store, [who, *others])
             faces = queries.remembered_faces(self._store, paths)
         return [Faces(path, tuple(faces[photo])) for photo, path in paths.items()]
 
     def name(self, who: str | int | Iterable[str | int], name: str) -> None:
-        """Name a group or a face by its id, or rename a person. A name already in use merges.
+        """Name a group or a face, rename a person, or merge two.
 
-        Several can be given the name at once, as one step.
+        Parameters
+        ----------
+        who
+            A name, a group's label or a face's id; or several, which are named as one step.
+        name
+            If it is in use, they are merged with that person.
+
+        Raises
+        ------
+        RequestError
+            If `who` is unknown or is a group wholly rejected as `name`, or the name is not valid.
         """
         name = clean_name(name)
         whom = [who] if isinstance(who, str) or not isinstance(who, Iterable) else list(who)
-        with self.transaction(write=True) as state:
+        with self._transaction(write=True) as state:
             step = Step(state)
             for one in dict.fromkeys([resolve(self._store, one) for one in whom]):
                 corrections.give_name(step, one, name)
             step.finish(f"name {_listing(whom)} {name}")
 
     def reject(self, face: int, *others: int) -> None:
-        """These faces are not the person, or not of the group, that they are placed with."""
-        with self.transaction(write=True) as state:
+        """Say that faces are not the person, or not of the group, that they were taken for.
+
+        Parameters
+        ----------
+        face, *others
+            Faces' ids, which are rejected as one step.
+
+        Raises
+        ------
+        RequestError
+            If one is unknown, or nobody else is in its group.
+        """
+        with self._transaction(write=True) as state:
             step = Step(state)
             corrections.reject(step, self._faces([face, *others]))
             step.finish(f"reject {_listing([face, *others])}")
 
     def answer(self, who: str, *, yes: Iterable[int] = (), no: Iterable[int] = ()) -> None:
-        """Say which faces are this person and which are not, as one step."""
-        with self.transaction(write=True) as state:
+        """Say which faces are a person and which are not, as one step.
+
+        Parameters
+        ----------
+        who
+            The person's name.
+        yes, no
+            Faces' ids.
+
+        Raises
+        ------
+        RequestError
+            If the person or a face is unknown.
+        """
+        with self._transaction(write=True) as state:
             step, person = Step(state), resolve_person(self._store, who)
-            corrections.label(step, self._faces(yes), who)
+            corrections.confirm(step, self._faces(yes), who)
             corrections.rule_out(step, self._faces(no), person)
             step.finish(f"answer about {who}")
 
     def undo(self) -> str:
-        """Take back the latest `enroll`, `name`, `reject` or `answer`, and say which it was."""
-        with self.transaction(write=True) as state:
+        """Take back the latest `enroll`, `name`, `reject` or `answer`.
+
+        Returns
+        -------
+        str
+            Which step it was.
+
+        Raises
+        ------
+        RequestError
+            If there is nothing to undo.
+        """
+        with self._transaction(write=True) as state:
             return history.undo(state)
 
     def sleep(self, *, seed: int = 0) -> Sleep:
-        """Learn the newly named people for the long term, and regroup the strangers."""
-        with self.transaction(write=True) as state:
+        """Learn the newly named people for the long term, and regroup the strangers.
+
+        Parameters
+        ----------
+        seed
+            Of the order of rehearsal.
+
+        Returns
+        -------
+        Sleep
+            How many people were learned, and how many people and groups there now are.
+        """
+        with self._transaction(write=True) as state:
             learned = consolidation.sleep(state, seed)
             people = queries.everyone(self._store)
         known = sum(person.familiar for person in people)
         return Sleep(learned=learned, people=known, groups=len(people) - known)
 
     def forget(self, who: str | int) -> int:
-        """Erase a person, group or face for good, with the undo history. Returns the face count."""
-        with self.transaction(write=True) as state:
+        """Erase a person, group or face for good, with the undo history.
+
+        Parameters
+        ----------
+        who
+            A name, a group's label or a face's id.
+
+        Returns
+        -------
+        int
+            How many faces were erased.
+
+        Raises
+        ------
+        RequestError
+            If `who` is unknown.
+        """
+        with self._transaction(write=True) as state:
             erased = erasure.forget(state, resolve(self._store, who))
         self._store.scrub()
         return erased
@@ -200,12 +429,27 @@ class Memory:
     def reencode(self, encoder: EncoderLike, *, finder: str | None = None) -> int:
         """Move to another encoder, all or nothing, keeping every name and correction.
 
-        Returns how many photos were missing, so that their faces were encoded from thumbnails.
+        Parameters
+        ----------
+        encoder
+            As for `load_encoder`.
+        finder
+            The finder of later scans. By default it stays the same.
+
+        Returns
+        -------
+        int
+            How many photos were missing, so that their faces were encoded from thumbnails.
+
+        Raises
+        ------
+        ModelError
+            If the encoder cannot be loaded.
         """
         perception = Perception.load(encoder, finder)
-        with self.transaction(write=True) as state:
+        with self._transaction(write=True):
             remember(self._store, perception.encoder, finder)
-            missing = reencoding.replace_signatures(state, perception.encoder, self._jobs)
+            missing = reencoding.replace_signatures(self._store, perception.encoder, self._jobs)
             consolidation.rebuild(MemoryState(self._store, self._gate))
         self._state = None
         self._models = PinnedModels(
@@ -217,31 +461,27 @@ class Memory:
         return list(dict.fromkeys(resolve(self._store, int(face)).id for face in ids))
 
     def _identify(self, sources: Iterable[Source]) -> Iterator[Recognised | PhotoError]:
-        for arrival in self._perceive(sources, main_face=False, everything=True):
-            if arrival.error:
-                yield arrival.error
-            elif arrival.sighting:
-                with self.transaction(write=False) as state:
-                    faces = queries.judged_faces(state, arrival.known, arrival.sighting)
-                yield Faces(arrival.source, tuple(faces))
+        for photo in self._take_in(sources, main_face=False, even_if_searched=True):
+            if photo.error:
+                yield photo.error
+            elif photo.encoded:
+                with self._transaction(write=False) as state:
+                    faces = queries.identified_faces(state, photo.stored, photo.encoded)
+                yield Faces(photo.source, tuple(faces))
 
-    def _perceive(
+    def _take_in(
         self,
         sources: Iterable[Source],
         *,
         main_face: bool,
-        everything: bool = False,
+        even_if_searched: bool = False,
         client: Client | None = None,
-    ) -> Iterator[Arrival]:
-        with self.transaction(write=False) as state:
-            incoming = intake.arrivals(state.catalogue, sources, by_content=client is None)
-
-        def is_wanted(arrival: Arrival) -> bool:
-            return everything or not intake.is_searched(arrival.known, self._models.min_face)
-
-        return intake.perceived(
-            incoming,
-            is_wanted,
+    ) -> Iterator[IncomingPhoto]:
+        with self._store.transaction(write=False):
+            self._models.recheck()  # A stale encoder is refused before any photo is read.
+        return intake.encode(
+            intake.look_up(self._store, sources, by_digest=client is None),
+            lambda photo: even_if_searched or not photo.is_searched(self._models.min_face),
             self._models.perception,
             main_face=main_face,
             jobs=self._jobs,
@@ -249,16 +489,33 @@ class Memory:
         )
 
     @contextmanager
-    def transaction(self, *, write: bool) -> Iterator[MemoryState]:
-        """For the package's own use: a transaction, with a working state that matches the file."""
+    def _transaction(self, *, write: bool) -> Iterator[MemoryState]:
         kept, self._state = self._state, None  # If anything fails, it is not kept.
         with self._store.transaction(write=write):
-            version = self._store.value("PRAGMA data_version")
+            version = self._store.outside_writes()
             if kept is None or kept[0] != version:
                 kept = version, MemoryState(self._store, self._gate)
                 self._models.recheck()
             yield kept[1]
         self._state = kept
+
+
+def transaction(memory: Memory, *, write: bool) -> AbstractContextManager[MemoryState]:
+    """Open a transaction on a memory, for verbs that are not its methods.
+
+    Parameters
+    ----------
+    memory
+        An open memory.
+    write
+        Whether to take the write lock. Changes are saved at the end, or not at all.
+
+    Returns
+    -------
+    context manager
+        It gives a working state that matches the file, and raises `StoreError` if SQLite fails.
+    """
+    return memory._transaction(write=write)
 
 
 def _listing(whom: Sequence[object]) -> str:

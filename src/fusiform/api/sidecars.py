@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fusiform.api import inventory
-from fusiform.api.memory import Memory
+from fusiform.api.memory import Memory, transaction
 from fusiform.errors import FusiformError, PhotoError, RequestError
 from fusiform.io import orientation, xmp
 from fusiform.io.files import replacing
@@ -16,14 +16,17 @@ from fusiform.io.orientation import Area
 from fusiform.io.photos import metadata, name_of
 from fusiform.io.xmp import Packet, Region
 from fusiform.memory import corrections
+from fusiform.memory.file_identity import digest_of, file_of
 from fusiform.memory.history import Step
-from fusiform.memory.names import clean_name, person_named
-from fusiform.memory.sightings import digest_of, file_of
+from fusiform.memory.names import clean_name
+from fusiform.memory.store.photos import File
 from fusiform.results import Enrolment, RecognisedFace
 
 
 @dataclass(frozen=True)
-class Learned:
+class XmpEnrolment:
+    """The `people` whom `enroll_xmp` learned, and the `errors` of what it could not use."""
+
     people: tuple[Enrolment, ...]
     errors: tuple[PhotoError, ...]
 
@@ -31,17 +34,31 @@ class Learned:
 def write_sidecars(
     memory: Memory, is_wanted: Callable[[RecognisedFace, bool], bool]
 ) -> Iterator[str | PhotoError]:
-    """Yields each sidecar that changed, or why it could not. Unreachable photos are passed over."""
+    """Bring the sidecars of a memory's photos up to date. Unreachable photos are passed over.
+
+    Parameters
+    ----------
+    memory
+        An open memory.
+    is_wanted
+        Given a named face and whether it is confirmed, says whether to write it.
+
+    Yields
+    ------
+    str or PhotoError
+        The path of each sidecar that changed, or why it could not.
+    """
     for photo in inventory.every_photo(memory):
         named = [
             face
             for face in photo.faces
             if face.familiar and is_wanted(face, face.id in photo.confirmed)
         ]
-        for path, stamp in photo.files.items():
+        for file in photo.files:
+            path = file.path
             if os.path.isfile(path) and (named or os.path.exists(f"{path}.xmp")):
                 try:
-                    if _write(path, stamp, photo, named):
+                    if _write(file, photo, named):
                         yield f"{path}.xmp"
                 except PhotoError as error:
                     yield error.detached()
@@ -49,9 +66,10 @@ def write_sidecars(
                     yield PhotoError(f"{path}.xmp", getattr(error, "strerror", None) or str(error))
 
 
-def _write(path: str, stamp: str, photo: inventory.Stored, faces: Sequence[RecognisedFace]) -> bool:
+def _write(scanned: File, photo: inventory.PhotoRecord, faces: Sequence[RecognisedFace]) -> bool:
+    path = scanned.path
     file = file_of(path)
-    if faces and file and file.stamp != stamp and digest_of(path) != photo.digest:
+    if faces and file and file.stamp != scanned.stamp and digest_of(path) != photo.digest:
         raise PhotoError(path, "it has changed; scan it again")
     sidecar, turn = Path(f"{path}.xmp"), metadata(path).orientation
     packet = Packet(_content(sidecar) or xmp.BLANK)
@@ -74,16 +92,33 @@ def _write(path: str, stamp: str, photo: inventory.Stored, faces: Sequence[Recog
     return True
 
 
-def enroll_xmp(memory: Memory, photos: Sources) -> Learned:
+def enroll_xmp(memory: Memory, photos: Sources) -> XmpEnrolment:
     """Scan the photos that carry names, and enrol the faces under those regions as one step.
 
     What the memory was already told about a face stands, and fusiform's guesses are left out.
+
+    Parameters
+    ----------
+    memory
+        An open memory.
+    photos
+        Paths of photos or folders. Names are read from each photo and from its sidecar.
+
+    Returns
+    -------
+    XmpEnrolment
+        The faces learned for each name. Bad files, and regions with no face, are listed there.
+
+    Raises
+    ------
+    StoreError
+        If the memory cannot be written.
     """
     errors: list[PhotoError] = []
     carried: dict[str, list[Region]] = {}
     for path in map(name_of, expand(photos)):
         try:
-            carried[path] = _facts(path)
+            carried[path] = _confirmed_regions(path)
         except PhotoError as error:
             errors.append(error.detached())
     claims: list[tuple[str, int]] = []
@@ -103,25 +138,21 @@ def enroll_xmp(memory: Memory, photos: Sources) -> Learned:
                 errors.append(
                     PhotoError(faces.photo, f"no face was found where {region.name} is marked")
                 )
-    return Learned(_enrol(memory, claims), tuple(errors))
+    return XmpEnrolment(_enrol(memory, claims), tuple(errors))
 
 
 def _enrol(memory: Memory, claims: Sequence[tuple[str, int]]) -> tuple[Enrolment, ...]:
-    is_open = """
-        SELECT 1 FROM faces WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM labels WHERE face = ?1)
-        AND NOT EXISTS (SELECT 1 FROM rejections WHERE face = ?1 AND person = ?2)"""
     learned = defaultdict(list)
-    with memory.transaction(write=True) as state:
+    with transaction(memory, write=True) as state:
         step = Step(state)
         for name, face in claims:
-            if state.store.value(is_open, face, person_named(state.store, name)):
-                step.add("labels", face, corrections.person_for(step, name))
+            if corrections.confirm_if_open(step, face, name):
                 learned[name].append(face)
         step.finish("enroll from XMP")
     return tuple(Enrolment(name, tuple(faces), ()) for name, faces in learned.items())
 
 
-def _facts(path: str) -> list[Region]:
+def _confirmed_regions(path: str) -> list[Region]:
     """The names that people gave, on the photo as displayed. A sidecar overrules the photo."""
     inside = metadata(path)
     stems = path, os.path.splitext(path)[0]
@@ -136,12 +167,12 @@ def _facts(path: str) -> list[Region]:
             raise PhotoError(
                 str(source or path), getattr(error, "strerror", None) or str(error)
             ) from error
-        facts = [one.area for one in regions if not one.is_guess]
+        confirmed = [one.area for one in regions if not one.is_guess]
         guesses = [one for one in regions if one.is_guess]
         regions += [
             one
             for one in own
-            if all(orientation.overlap(one.area, area) <= xmp.SAME_FACE for area in facts)
+            if all(orientation.overlap(one.area, area) <= xmp.SAME_FACE for area in confirmed)
             and not any(map(one.repeats, guesses))
         ]
     return [

@@ -14,6 +14,8 @@ from fusiform.cli.output import Output, counted
 
 
 class Format(StrEnum):
+    """The choices of `--format`."""
+
     CSV = "csv"
     JSON = "json"
     XMP = "xmp"
@@ -37,9 +39,9 @@ def export(
     is_xmp = format is Format.XMP
     if is_xmp and out:
         raise BadParameter("sidecars go beside their photos, so xmp takes no --out")
-    with Output(json) as output, fusiform.Memory(memory, create=False) as store:
+    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
         result = fusiform.export(
-            store,
+            opened,
             format.value,
             None if is_xmp else out or sys.stdout,
             guesses=guesses,

@@ -41,19 +41,19 @@ def enroll(
         Output(json) as output,
         fusiform.Memory(
             memory, encoder=encoder, finder=finder, min_face=min_face, jobs=jobs
-        ) as store,
+        ) as opened,
     ):
         if xmp:
-            learned = fusiform.enroll_xmp(store, listed([str(xmp)]))
+            learned = fusiform.enroll_xmp(opened, listed([str(xmp)]))
             enrolments = list(learned.people)
             for error in learned.errors:
                 output.fail(error)
             if not enrolments:
                 note(f"{xmp} holds no names that the memory lacks")
         elif folders:
-            enrolments = store.enroll_folders(folders)
+            enrolments = opened.enroll_folders(folders)
         else:
-            enrolments = store.enroll_many({name or "": listed(photos or [])})
+            enrolments = opened.enroll_many({name or "": listed(photos or [])})
         for enrolment in enrolments:
             for error in enrolment.errors:
                 output.fail(error)
@@ -84,10 +84,10 @@ def identify(
             min_face=min_face,
             jobs=jobs,
             create=False,
-        ) as store,
+        ) as opened,
     ):
         for faces in output.successes(
-            tracked(store.identify_each(sources), "Identifying", len(sources))
+            tracked(opened.identify_each(sources), "Identifying", len(sources))
         ):
             report_faces(output, faces)
 
@@ -112,9 +112,9 @@ def scan(
         connected(cluster) as client,
         fusiform.Memory(
             memory, encoder=encoder, finder=finder, gate=gate.value, min_face=min_face, jobs=jobs
-        ) as store,
+        ) as opened,
     ):
-        scanned = tracked(store.scan_each(sources, client=client), "Scanning", len(sources))
+        scanned = tracked(opened.scan_each(sources, client=client), "Scanning", len(sources))
         tally: Counter[str] = Counter()
         for faces in output.successes(scanned):
             report_faces(output, faces)
@@ -142,12 +142,12 @@ def people(
     json: options.Json = False,
 ) -> None:
     """List everyone or, with names, the photos they share."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as store:
+    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
         if names:
-            for faces in store.photos_of(*names):
+            for faces in opened.photos_of(*names):
                 report_faces(output, faces)
             return
-        everyone = store.people()
+        everyone = opened.people()
         rows = ([one.person, "yes" if one.familiar else "no", str(one.faces)] for one in everyone)
         output.table(map(asdict, everyone), rows, "Person", "Familiar", "Faces")
 
@@ -159,8 +159,8 @@ def name(
     json: options.Json = False,
 ) -> None:
     """Name a group or a face, rename someone, or merge."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as store:
-        store.name(who, name)
+    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
+        opened.name(who, name)
         output.say({"who": who, "person": name}, f"{who} is now {name}")
 
 
@@ -170,16 +170,16 @@ def reject(
     json: options.Json = False,
 ) -> None:
     """Say that faces are not who they were taken for."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as store:
-        store.reject(*faces)
+    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
+        opened.reject(*faces)
         for face in faces:
             output.say({"rejected": face}, f"Rejected face {face}")
 
 
 def undo(memory: options.Memory = DEFAULT_MEMORY, json: options.Json = False) -> None:
     """Take back the latest enroll, name or reject."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as store:
-        summary = store.undo()
+    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
+        summary = opened.undo()
         output.say({"undone": summary}, f"Took back: {summary}")
 
 
@@ -190,19 +190,19 @@ def sleep(
     json: options.Json = False,
 ) -> None:
     """Learn the newly named and regroup the strangers."""
-    with Output(json) as output, fusiform.Memory(memory, gate=gate.value, create=False) as store:
-        night = store.sleep(seed=seed)
+    with Output(json) as output, fusiform.Memory(memory, gate=gate.value, create=False) as opened:
+        result = opened.sleep(seed=seed)
         output.say(
-            asdict(night),
-            f"Knows {counted(night.people, 'person', 'people')} ({night.learned} learned now) "
-            f"and {counted(night.groups, 'group')} of strangers",
+            asdict(result),
+            f"Knows {counted(result.people, 'person', 'people')} ({result.learned} learned now) "
+            f"and {counted(result.groups, 'group')} of strangers",
         )
 
 
 def forget(who: Who, memory: options.Memory = DEFAULT_MEMORY, json: options.Json = False) -> None:
     """Erase someone for good. This cannot be undone."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as store:
-        faces = store.forget(who)
+    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
+        faces = opened.forget(who)
         output.say({"forgotten": who, "faces": faces}, f"Forgot {who}: {counted(faces, 'face')}")
 
 
@@ -214,10 +214,10 @@ def reencode(
     json: options.Json = False,
 ) -> None:
     """Move a memory to another encoder, keeping what was said."""
-    with Output(json) as output, fusiform.Memory(memory, jobs=jobs, create=False) as store:
+    with Output(json) as output, fusiform.Memory(memory, jobs=jobs, create=False) as opened:
         note("Encoding every face again. Stopping now would leave the memory as it was.")
         with stages_shown():
-            missing = store.reencode(encoder, finder=finder)
+            missing = opened.reencode(encoder, finder=finder)
         if missing:
             note(f"Used thumbnails for {counted(missing, 'photo')} that could not be read.")
         output.say({"encoder": encoder, "missing": missing}, f"The memory now uses {encoder}")

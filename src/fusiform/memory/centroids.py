@@ -7,6 +7,18 @@ from fusiform.memory.gate import Gate
 
 
 class Centroids:
+    """The sums of some people's or groups' signatures.
+
+    Parameters
+    ----------
+    ids
+        The owner of each row.
+    sizes
+        How many signatures each has.
+    totals
+        Their sums, with shape (owners, dimensions).
+    """
+
     def __init__(self, ids: list[int], sizes: list[int], totals: Floats) -> None:
         self.ids = ids
         self.rows = {owner: row for row, owner in enumerate(ids)}
@@ -19,21 +31,23 @@ class Centroids:
 
     @property
     def totals(self) -> Floats:
+        """The sums, with shape (owners, dimensions)."""
         return self._totals[: len(self)]
 
     def only(self, ids: list[int]) -> "Centroids":
+        """Return a copy that holds just the owners with these `ids`."""
         rows = [self.rows[owner] for owner in ids]
         return Centroids(ids, self.sizes[rows].tolist(), self.totals[rows])
 
     def surprises(self, signatures: Floats, gate: Gate) -> Floats:
-        """The gate's surprise at each signature's cosine with each mean."""
+        """Return the surprise of `gate` at each of `signatures`, with a column for each owner."""
         cosines = signatures @ self.totals.T
         cosines /= gate.spans(self.sizes, self.lengths)
         cosines -= gate.lifts(self.sizes, self.lengths).astype(np.float32)
         return gate.surprise(cosines)
 
     def add(self, owner: int, signature: Floats) -> int:
-        """Add to a cluster, which may be new, and return its row."""
+        """Add a `signature` to the sum of `owner`, who may be new, and return their row."""
         row = self.rows.setdefault(owner, len(self))
         if row == len(self):
             if row == len(self._totals):

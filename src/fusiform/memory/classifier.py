@@ -16,17 +16,19 @@ MOST_PRODUCTS = 1e11
 
 
 def imprinted(totals: Floats) -> Floats:
-    """Weights for people who have not been slept on: their mean signatures."""
+    """Return weights for people not yet slept on: the `totals` of their signatures, rescaled."""
     return SHARPNESS * unit(totals)
 
 
 def softmax(logits: Floats) -> Floats:
+    """Return the probabilities of `logits`, along the last axis."""
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     odds /= odds.sum(axis=-1, keepdims=True)
     return odds
 
 
 def entropy(logits: Floats) -> Floats:
+    """Return the entropy in nats of the softmax of `logits`, along the last axis."""
     probabilities = softmax(logits)
     return -np.vecdot(probabilities, np.log(np.maximum(probabilities, 1e-30)))
 
@@ -34,7 +36,24 @@ def entropy(logits: Floats) -> Floats:
 def consolidate(
     weights: Floats, views: Floats, rows: Ints, rng: np.random.Generator, epochs: int | None = None
 ) -> Floats:
-    """Go on from `weights` by gradient descent on views of the people in `rows`."""
+    """Train the classifier further, by gradient descent.
+
+    Parameters
+    ----------
+    weights
+        Where to start, with shape (people, dimensions).
+    views, rows
+        Signatures, and the row of `weights` that each belongs to.
+    rng
+        Shuffles the views.
+    epochs
+        By default, as many as `MOST_EPOCHS` and `MOST_PRODUCTS` allow.
+
+    Returns
+    -------
+    ndarray
+        The new weights.
+    """
     weights = weights.copy()
     # Each person counts once, so that the newcomers' many views cannot crowd out the old.
     steps = (LEARNING_RATE / np.bincount(rows)[rows]).astype(np.float32)
@@ -48,10 +67,17 @@ def consolidate(
 
 
 def entropy_threshold(weights: Floats, totals: Floats, views: Floats, rows: Ints) -> float:
-    """The entropy that best tells familiar from unfamiliar.
+    """Return the entropy that best tells familiar from unfamiliar.
 
     No strangers are labelled, so each view plays both parts: a stranger, with its person's output
     removed, and a new photo of that person, scored against the mean of their other views.
+
+    Parameters
+    ----------
+    weights, totals
+        The classifier's row and the sum of signatures for each person.
+    views, rows
+        Signatures, and the row that each belongs to.
     """
     logits, own = views @ weights.T, (np.arange(len(views)), rows)
     logits[own] = -1e4

@@ -1,89 +1,107 @@
-"""What people can tell the memory: who someone is, and who they are not."""
+"""What users can tell the memory: who someone is, and who they are not."""
 
 from collections.abc import Collection, Iterable
 
 from fusiform.errors import RequestError
 from fusiform.io.folders import name_key
-from fusiform.memory.assignment import placements
 from fusiform.memory.history import Step
 from fusiform.memory.names import Who, person_named
-from fusiform.memory.store import IN, listed
+from fusiform.memory.store.facts import Confirmation, Name, Rejection, Separation
 
 
-def label(step: Step, faces: Iterable[int], name: str) -> None:
-    """These faces are this person, whatever was said of them before."""
-    person = person_for(step, name)
+def confirm(step: Step, faces: Iterable[int], name: str) -> None:
+    """Say in `step` that `faces` are the person with `name`, whatever was said of them before."""
+    person = _person_for(step, name)
     for face in faces:
-        if step.state.store.value("SELECT person FROM labels WHERE face = ?", face) != person:
-            step.remove("labels", face=face)
-            step.remove("rejections", face=face, person=person)
-            step.add("labels", face, person)
+        former = step.store.facts.confirmed_person(face)
+        if former != person:
+            if former is not None:
+                step.remove(Confirmation(face, former))
+            step.remove(Rejection(face, person))
+            step.add(Confirmation(face, person))
     _drop_faceless(step)
+
+
+def confirm_if_open(step: Step, face: int, name: str) -> bool:
+    """Say in `step` that `face` is `name`, unless a fact settles it. Return whether it was said."""
+    facts, person = step.store.facts, person_named(step.store, name)
+    if not step.store.faces.exists(face) or facts.confirmed_person(face):
+        return False
+    if person and facts.holds(Rejection(face, person)):
+        return False
+    step.add(Confirmation(face, _person_for(step, name)))
+    return True
 
 
 def give_name(step: Step, who: Who, name: str) -> None:
-    store = step.state.store
-    existing = person_named(store, name)
+    """In `step`, give `name` to `who`. A person is renamed, or merged with one who has the name.
+
+    Raises `RequestError` if `who` is a group whose every face was rejected as that person.
+    """
+    facts, existing = step.store.facts, person_named(step.store, name)
     if who.kind == "face":
-        label(step, [who.id], name)
+        confirm(step, [who.id], name)
     elif who.kind == "group":
-        # Naming a whole group does not overrule what was said about one face in it.
-        faces = set(who.faces(store))
-        photos = store.column(f"SELECT photo FROM faces WHERE id {IN}", listed(faces))
-        barred = {
-            face.face for face in placements(step.state, photos) if existing in face.barred_people
-        }
-        if not faces - barred:
-            raise RequestError(
-                f"that group was rejected as {name}; name a face by its id to overrule"
-            )
-        label(step, sorted(face for face in faces if face not in barred), name)
+        _name_group(step, set(who.faces(step.store)), name, existing)
     elif existing is None or existing == who.id:
-        step.remove("people", id=who.id)
-        step.add("people", who.id, name, name_key(name))
+        if former := facts.name_of(who.id):
+            step.remove(former)
+        step.add(Name(who.id, name, name_key(name)))
     else:
-        for face, _ in step.remove("rejections", person=who.id):
-            step.add("rejections", face, existing)
-        label(step, store.column("SELECT face FROM labels WHERE person = ?", who.id), name)
+        for rejection in facts.rejections(who.id):
+            step.remove(rejection)
+            step.add(Rejection(rejection.face, existing))
+        confirm(step, facts.confirmed_faces(who.id), name)
+
+
+def _name_group(step: Step, faces: set[int], name: str, person: int | None) -> None:
+    """Naming a whole group does not overrule what was said about one face in it."""
+    everyone = step.store.assignments.in_photos(step.store.photos.showing(faces))
+    barred = {face.face for face in everyone if person in face.barred_people}
+    if not (allowed := faces - barred):
+        raise RequestError(f"that group was rejected as {name}; name a face by its id to overrule")
+    confirm(step, sorted(allowed), name)
 
 
 def reject(step: Step, faces: Collection[int]) -> None:
-    """The faces are not the person, or not of the group, that each is now placed with."""
-    store = step.state.store
-    query = f"SELECT face, person, stranger FROM placements WHERE face {IN}"
-    for face, person, group in store.run(query, listed(faces)).fetchall():
+    """Say in `step` that `faces` are not the person, or not of the group, that each now has.
+
+    Raises `RequestError` if that would leave nobody in a face's group to be told apart from.
+    """
+    assignments = step.store.assignments
+    for face, person, group in assignments.of_faces(faces):
         if person is not None:
-            step.remove("labels", face=face)
-            step.add("rejections", face, person)
+            _reject_as(step, face, person)
             continue
-        others = sorted(set(Who("group", group).faces(store)).difference(faces))
+        others = sorted(set(assignments.faces_of_group(group or 0)).difference(faces))
         if not others:
             raise RequestError(f"nobody else is in face {face}'s group: there is nothing to reject")
         for other in others:
-            step.add("separations", face, other)
+            step.add(Separation(face, other))
     _drop_faceless(step)
     for face in faces:
-        step.assign(face, None)
+        step.move(face, None)
 
 
 def rule_out(step: Step, faces: Iterable[int], person: int) -> None:
-    """The faces are not this person, whoever they are placed with."""
+    """Say in `step` that `faces` are not `person`, whoever they are taken for now."""
     for face in faces:
-        step.remove("labels", face=face, person=person)
-        step.add("rejections", face, person)
+        _reject_as(step, face, person)
     _drop_faceless(step)
 
 
-def person_for(step: Step, name: str) -> int:
-    """Added if the name is new."""
-    if person_named(step.state.store, name) is None:
-        step.add("people", None, name, name_key(name))
-    return person_named(step.state.store, name) or 0
+def _reject_as(step: Step, face: int, person: int) -> None:
+    step.remove(Confirmation(face, person))
+    step.add(Rejection(face, person))
+
+
+def _person_for(step: Step, name: str) -> int:
+    return person_named(step.store, name) or step.add_person(name)
 
 
 def _drop_faceless(step: Step) -> None:
-    """Someone is known by their labelled faces, and stops being known with the last of them."""
-    query = f"SELECT id FROM people WHERE id {IN} AND id NOT IN (SELECT person FROM labels)"
-    for person in step.state.store.column(query, listed(step.people)):
-        step.remove("rejections", person=person)
-        step.remove("people", id=person)
+    """Someone is known by their confirmed faces, and stops being known with the last of them."""
+    for name in step.store.facts.without_faces(step.people):
+        for rejection in step.store.facts.rejections(name.id):
+            step.remove(rejection)
+        step.remove(name)

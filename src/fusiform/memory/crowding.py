@@ -18,7 +18,10 @@ BLOCK = 2048
 
 
 def doubts(signatures: Floats, cohort: Floats, likeness: Likeness) -> Floats:
-    """For each face, the log-odds against its matches, given some groups' average faces."""
+    """Return the log-odds against the matches of each of `signatures`.
+
+    `cohort` holds some groups' average faces, and `likeness` is the encoder's.
+    """
     if len(cohort) < LOOKALIKES.stop:
         return np.zeros(len(signatures))
     crowding = np.concatenate(

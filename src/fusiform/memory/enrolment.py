@@ -1,32 +1,33 @@
-"""Recording perceived photos as the faces of named people."""
+"""Storing encoded photos as the faces of named people."""
 
 from collections.abc import Sequence
 
 from fusiform.errors import NoFaceError
 from fusiform.io.photos import name_of
-from fusiform.memory import corrections, intake
+from fusiform.memory import corrections
 from fusiform.memory.history import Step
+from fusiform.memory.intake import IncomingPhoto, Recorder
 from fusiform.memory.state import MemoryState
 from fusiform.results import Enrolment
 
 
 def enroll(
-    state: MemoryState, people: Sequence[tuple[str, list[intake.Arrival]]]
+    state: MemoryState, people: Sequence[tuple[str, list[IncomingPhoto]]]
 ) -> list[Enrolment]:
-    """All of them as one step."""
-    step, newest = Step(state), state.catalogue.newest_face()
+    """Store `people`, each a name and its photos, in `state` as one step. Return a result each."""
+    step, recorder, newest = Step(state), Recorder(state), state.store.faces.newest()
     enrolments = []
-    for name, arrivals in people:
+    for name, photos in people:
         faces, errors = [], []
-        for arrival in arrivals:
-            if arrival.sighting and len(arrival.sighting.alignments):
-                faces += intake.record(state, arrival, despite_forgetting=True)[1]
+        for photo in photos:
+            if photo.encoded and len(photo.encoded.detections):
+                faces += recorder.record(photo, despite_forgetting=True)[1]
             else:
-                errors.append(arrival.error or NoFaceError(name_of(arrival.source)))
+                errors.append(photo.error or NoFaceError(name_of(photo.source)))
         if faces:
-            step.meet(face for face in faces if face > newest)
-            corrections.label(step, faces, name)
+            step.note_created(face for face in faces if face > newest)
+            corrections.confirm(step, faces, name)
         enrolments.append(Enrolment(name, tuple(dict.fromkeys(faces)), tuple(errors)))
-    state.recount_strangers(state.catalogue.drop_superseded())
+    recorder.finish()
     step.finish(f"enroll {people[0][0]}" if len(people) == 1 else f"enroll {len(people)} people")
     return enrolments

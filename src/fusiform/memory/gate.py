@@ -27,14 +27,16 @@ SHIFT_MARGIN = 1.5
 
 @dataclass(frozen=True)
 class Gate:
+    """The rule for an encoder with this `likeness`. Sizes and lengths are of sums of signatures."""
+
     likeness: Likeness
     shift: float = 0.0
     """What `collection_shift` measured."""
 
     def lifts(self, sizes: Ints, lengths: Floats) -> Floats:
-        """How much to discount cosines with clusters, given the lengths of their signatures' sums.
+        """Return the discount on cosines with sums of these `sizes` and `lengths`.
 
-        If a cluster's photos are far more alike than one person's usually are, the excess may be
+        If a centroid's photos are far more alike than one person's usually are, the excess may be
         a shared camera, which a stranger would share too.
         """
         consistency = (lengths**2 - sizes) / np.maximum(sizes * (sizes - 1), 1)
@@ -46,7 +48,7 @@ class Gate:
         return lifts * min(2 * (1 - self.likeness.rare), 1)
 
     def spans(self, sizes: Ints, lengths: Floats) -> Floats:
-        """What to divide sums by: their lengths, or a usual person's if those are longer.
+        """Return what to divide sums by: their `lengths`, or if longer, those usual at `sizes`.
 
         The sum of several people is short. Stretched to unit length it would be an average face,
         which attracts still more people.
@@ -55,23 +57,27 @@ class Gate:
         return np.maximum(lengths, usual).astype(np.float32)
 
     def surprise(self, cosines: Floats) -> Floats:
-        """Minus the log of the chance that a stranger comes this close. It holds in the tail."""
+        """Return minus the log of the chance that a stranger reaches `cosines`, in the tail."""
         return (cosines - self.likeness.rare) / self.likeness.tail - math.log(RARE)
 
     def surprise_needed(self, candidates: int) -> float:
+        """Return the surprise that a match must exceed among this many `candidates`."""
         return float(np.log(max(candidates, FEWEST_CANDIDATES) / FALSE_MATCH_RATE))
 
     def pull(self, sizes: Ints | Floats, faces: int) -> Floats:
-        """A group's weight in the restaurant's prior: its size, up to the smallest memory's bar."""
+        """Return the prior weight of groups of these `sizes`, capped by the number of `faces`."""
         return np.minimum(sizes, max(faces / FEWEST_CANDIDATES, 1))
 
     def confidence(self, surprise: Floats, candidates: int) -> Floats:
-        """One minus the share of strangers that would match any of the candidates this well."""
+        """Return one minus the share of strangers who reach `surprise` among `candidates`."""
         return logistic(surprise - np.log(max(candidates, FEWEST_CANDIDATES)))
 
 
 def collection_shift(likeness: Likeness, signatures: Floats, people: Ints) -> float:
-    """How much more alike than usual a sample's strangers are. `people` is -1 where unnamed."""
+    """Return how much more alike a sample's strangers are than the encoder's `likeness` says.
+
+    `people` gives the person of each of `signatures`, or -1 where it is unnamed.
+    """
     firsts, seconds = np.triu_indices(len(signatures), 1)
     cosines = (signatures @ signatures.T)[firsts, seconds]
     named = (people[firsts] >= 0) & (people[seconds] >= 0)

@@ -1,112 +1,99 @@
-"""Changes to what people said, recorded so that they can be taken back."""
+"""Changes to what users said, recorded so that they can be taken back."""
 
-import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any
 
 from fusiform.errors import RequestError
+from fusiform.io.folders import name_key
 from fusiform.memory import assignment
 from fusiform.memory.state import MemoryState
-from fusiform.memory.store import IN, listed
+from fusiform.memory.store.facts import Confirmation, Fact, Name, Separation
+from fusiform.memory.store.history import Added, Change, Created, Moved, Removed
 
 REMEMBERED_STEPS = 100
-_COLUMNS = {
-    "people": ("id", "name", "key"),
-    "labels": ("face", "person"),
-    "rejections": ("face", "person"),
-    "separations": ("face", "other"),
-}
 
 
-@dataclass
 class Step:
-    """One thing said. Every write to the tables of what was said goes through here."""
+    """One thing that a user said, as the changes that it makes to `state`. End with `finish`."""
 
-    state: MemoryState
-    changes: list[tuple[str, str, list[Any]]] = field(default_factory=list)
-    """Each is ("add", "remove", "seat" or "meet"; the table; the row)."""
-    people: set[int] = field(default_factory=set)
-    faces: set[int] = field(default_factory=set)
+    def __init__(self, state: MemoryState) -> None:
+        self.state, self.store = state, state.store
+        self.people: set[int] = set()
+        """Those whose confirmed faces have changed."""
+        self._faces: set[int] = set()
+        self._changes: list[Change] = []
 
-    def add(self, table: str, *row: Any) -> None:
-        store = self.state.store
-        columns = _COLUMNS[table]
+    def add(self, fact: Fact) -> None:
+        """Store `fact`, unless it is there already."""
         # An edited photo may have taken a face away since the step being undone.
-        faces = [
-            value for name, value in zip(columns, row, strict=True) if name in ("face", "other")
-        ]
-        if all(store.value("SELECT 1 FROM faces WHERE id = ?", face) for face in faces):
-            slots = ", ".join("?" * len(row))
-            for stored in store.run(
-                f"INSERT OR IGNORE INTO {table} VALUES ({slots}) RETURNING *", *row
-            ).fetchall():
-                self._note("add", table, stored)
+        if all(map(self.store.faces.exists, _faces_in(fact))) and self.store.facts.add(fact):
+            self._note(Added(fact))
 
-    def remove(self, table: str, **where: Any) -> list[tuple[Any, ...]]:
-        condition = " AND ".join(f"{column} = ?" for column in where)
-        query = f"DELETE FROM {table} WHERE {condition} RETURNING *"
-        rows = self.state.store.run(query, *where.values()).fetchall()
-        for row in rows:
-            self._note("remove", table, row)
-        return rows
+    def remove(self, fact: Fact) -> None:
+        """Delete `fact`, if it is there."""
+        if self.store.facts.remove(fact):
+            self._note(Removed(fact))
 
-    def assign(self, face: int, group: int | None) -> None:
-        """Move a face to a group, or out of any."""
-        former = self.state.store.value("SELECT stranger FROM placements WHERE face = ?", face)
-        self.state.store.run("UPDATE placements SET stranger = ? WHERE face = ?", group, face)
-        self.state.recount_strangers([former, group])
-        self.changes.append(("seat", "placements", [face, former]))
-        self.faces.add(face)
+    def add_person(self, name: str) -> int:
+        """Store a new `name`, and return its person."""
+        fact = self.store.facts.add_person(name, name_key(name))
+        self._note(Added(fact))
+        return fact.id
 
-    def meet(self, faces: Iterable[int]) -> None:
-        """Note faces that are new to the memory."""
-        self.changes += [("meet", "faces", [face]) for face in faces]
+    def move(self, face: int, group: int | None) -> None:
+        """Move `face` to `group`, or out of any."""
+        former = next(iter(self.store.assignments.groups_of([face])), None)
+        self.store.assignments.set_group(face, group)
+        self.state.recount_groups([former, group])
+        self._changes.append(Moved(face, former))
+        self._faces.add(face)
+
+    def note_created(self, faces: Iterable[int]) -> None:
+        """Note that `faces` came into the memory with this step."""
+        self._changes += map(Created, faces)
 
     def finish(self, summary: str | None) -> None:
-        """Make the step count at once. With a summary, it can be undone."""
-        if not self.changes:
+        """Make the step count at once. With a `summary`, it can be undone."""
+        if not self._changes:
             return
-        store = self.state.store
         if summary:
-            step = store.insert(
-                "INSERT INTO history (summary, changes) VALUES (?, ?)",
-                summary,
-                json.dumps(self.changes),
-            )
-            store.run("DELETE FROM history WHERE id <= ?", step - REMEMBERED_STEPS)
-        assignment.reconsider(self.state, self.people, self.faces)
+            self.store.history.push(summary, self._changes, keep=REMEMBERED_STEPS)
+        assignment.reassign(self.state, self.people, self._faces)
 
-    def _note(self, kind: str, table: str, row: tuple[Any, ...]) -> None:
-        self.changes.append((kind, table, list(row)))
-        if table != "people":
-            self.faces.add(row[0])
-        if table == "labels":
-            self.people.add(row[1])
+    def _note(self, change: Added | Removed) -> None:
+        self._changes.append(change)
+        if not isinstance(change.fact, Name):
+            self._faces.add(change.fact.face)
+        if isinstance(change.fact, Confirmation):
+            self.people.add(change.fact.person)
 
 
 def undo(state: MemoryState) -> str:
-    """Take back the latest step, and return its summary."""
-    query = (
-        "DELETE FROM history WHERE id = (SELECT max(id) FROM history) RETURNING summary, changes"
-    )
-    rows = state.store.run(query).fetchall()
-    if not rows:
+    """Take back the latest step in `state`, and return its summary.
+
+    Raises `RequestError` if there is none.
+    """
+    latest = state.store.history.pop()
+    if latest is None:
         raise RequestError("there is nothing to undo")
-    summary, changes = rows[0][0], json.loads(rows[0][1])
-    step = Step(state)
-    for kind, table, row in reversed(changes):
-        if kind == "seat":
-            step.assign(*row)
-        elif kind == "remove":
-            step.add(table, *row)
-        elif kind == "add":
-            step.remove(table, **dict(zip(_COLUMNS[table], row, strict=True)))
+    summary, changes = latest
+    step, created = Step(state), []
+    for change in reversed(changes):
+        match change:
+            case Added(fact):
+                step.remove(fact)
+            case Removed(fact):
+                step.add(fact)
+            case Moved(face, former_group):
+                step.move(face, former_group)
+            case Created(face):
+                created.append(face)
     # A face that came only with the enrolment leaves with it, rather than become a stranger.
-    state.store.run(
-        f"""DELETE FROM faces WHERE id {IN} AND id NOT IN (SELECT face FROM labels)
-            AND photo IN (SELECT id FROM photos WHERE searched_from IS NULL)""",
-        listed(row[0] for kind, _, row in changes if kind == "meet"),
-    )
+    state.store.faces.delete(state.store.faces.unconfirmed_and_unscanned(created))
     step.finish(None)
     return summary
+
+
+def _faces_in(fact: Fact) -> list[int]:
+    if isinstance(fact, Name):
+        return []
+    return [fact.face, fact.other] if isinstance(fact, Separation) else [fact.face]

@@ -16,24 +16,30 @@ _NUMBER = re.compile(r"[0-9]{1,18}")
 
 @dataclass(frozen=True)
 class Who:
+    """The person, group or face that a user means, by its `kind` and `id`."""
+
     kind: Literal["person", "group", "face"]
     id: int
 
     def faces(self, store: Store) -> list[int]:
-        """For a person, this includes the faces only guessed to be theirs."""
-        condition = {
-            "person": "person = ?",
-            "group": "person IS NULL AND stranger = ?",
-            "face": "face = ?",
-        }[self.kind]
-        return store.column(f"SELECT face FROM placements WHERE {condition}", self.id)
+        """Return its faces in `store`. A person's include those only guessed to be theirs."""
+        if self.kind == "person":
+            return store.assignments.faces_of_person(self.id)
+        if self.kind == "group":
+            return store.assignments.faces_of_group(self.id)
+        return [self.id] if store.faces.exists(self.id) else []
 
 
 def group_label(group: int) -> str:
+    """Return what users call `group` until it has a name."""
     return f"stranger-{group}"
 
 
 def clean_name(name: str) -> str:
+    """Return `name` in its usual Unicode form and spacing.
+
+    Raises `RequestError` if it is empty, too long, not text, or a group's label.
+    """
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise RequestError(f"a name needs 1 to {LONGEST_NAME} characters")
@@ -45,12 +51,16 @@ def clean_name(name: str) -> str:
 
 
 def person_named(store: Store, name: str) -> int | None:
+    """Return the person in `store` who has `name`, in any case or Unicode form."""
     key = name_key(name).encode(errors="replace").decode()
-    return store.value("SELECT id FROM people WHERE key = ?", key)
+    return store.facts.person_with_key(key)
 
 
 def resolve(store: Store, who: str | int) -> Who:
-    """A name, else a group's label, else a face's id."""
+    """Return what `who` means in `store`: a name, else a group's label, else a face's id.
+
+    Raises `RequestError` if it is none of them.
+    """
     if isinstance(who, str) and (person := person_named(store, who)):
         return Who("person", person)
     text = name_key(str(who))
@@ -65,6 +75,7 @@ def resolve(store: Store, who: str | int) -> Who:
 
 
 def resolve_person(store: Store, who: str) -> int:
+    """Return the person in `store` named `who`. Raises `RequestError` if there is none."""
     found = resolve(store, who)
     if found.kind != "person":
         raise RequestError(f"{who} has no name yet")

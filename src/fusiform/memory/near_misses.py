@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Floats, unit
-from fusiform.memory import assignment
 from fusiform.memory.state import MemoryState
-from fusiform.memory.store import IN, listed
 
 NEAR_DEVIATIONS = 2.3
 """How far above strangers' usual cosine a near miss is. About one stranger in a hundred is."""
@@ -19,6 +17,8 @@ PEOPLE_AT_ONCE, GROUPS_AT_ONCE = 100, 200
 
 @dataclass(frozen=True)
 class NearMisses:
+    """Strangers' `faces` that may be `person`."""
+
     person: int
     faces: list[int]
     """The most alike first."""
@@ -27,8 +27,8 @@ class NearMisses:
 
 
 def next_question(state: MemoryState, people: Sequence[int]) -> NearMisses | None:
-    """The near misses of whichever of these people has most that are likely."""
-    known, strangers = state.familiar.people, state.strangers
+    """Return the near misses in `state` of whichever of `people` has most likely ones, if any."""
+    known, strangers = state.gallery.people, state.groups
     if not len(strangers):
         return None
     likeness, shift = state.gate.likeness, state.gate.shift
@@ -57,16 +57,15 @@ def _gather(
     state: MemoryState, means: Floats, row: int, groups: list[int], cosines: Floats
 ) -> NearMisses:
     """The faces of these groups that can still be this person, and are no likelier someone else."""
-    known, strangers, store = state.familiar.people, state.strangers, state.store
+    known, strangers, store = state.gallery.people, state.groups, state.store
     found = NearMisses(known.ids[row], [], [])
-    members = "SELECT face FROM placements WHERE person IS NULL AND stranger = ? LIMIT ?"
     for start in range(0, len(groups), GROUPS_AT_ONCE):
         block = groups[start : start + GROUPS_AT_ONCE]
         for group, rivals in zip(block, strangers.totals[block] @ means.T, strict=True):
             better = {known.ids[at] for at in np.flatnonzero(rivals > rivals[row])}
             if len(better) > 3:
                 continue
-            faces = store.column(members, strangers.ids[group], MOST_FACES)
+            faces = store.assignments.faces_of_group(strangers.ids[group], MOST_FACES)
             faces = _still_open(state, faces, found.person, better)[: MOST_FACES - len(found.faces)]
             found.faces.extend(faces)
             if cosines[group] > state.gate.likeness.rare + state.gate.shift:
@@ -79,8 +78,7 @@ def _gather(
 def _still_open(
     state: MemoryState, faces: list[int], person: int, better: Collection[int]
 ) -> list[int]:
-    photos = state.store.column(f"SELECT photo FROM faces WHERE id {IN}", listed(faces))
-    everyone = assignment.placements(state, photos)
+    everyone = state.store.assignments.in_photos(state.store.photos.showing(faces))
     taken = {other.photo for other in everyone if other.person == person}
     return [
         face.face

@@ -7,11 +7,29 @@ from fusiform.encoders.interface import Encoder, EncoderLike
 from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import StoreError
 from fusiform.memory.store import Store
+from fusiform.memory.store.settings import EncoderRecord
 from fusiform.perception import Perception
 
 
 class PinnedModels:
-    """Loaded on first use, as many commands need none. None asks for what the memory remembers."""
+    """A memory's finder and encoder, loaded on first use, as many commands need neither.
+
+    Parameters
+    ----------
+    store
+        Outside a transaction. If it is new, it is given these models.
+    encoder, finder
+        None asks for what the memory remembers, or in a new one for the default.
+    min_face
+        The narrowest face to find, in pixels.
+
+    Raises
+    ------
+    StoreError
+        If `encoder` is not the one that made the memory's signatures.
+    ModelError
+        If it cannot be loaded.
+    """
 
     def __init__(
         self, store: Store, encoder: EncoderLike | None, finder: str | None, min_face: float | None
@@ -20,21 +38,22 @@ class PinnedModels:
         self._store = store
         self._loaded: Perception | None = None
         with store.transaction(write=False):
-            is_new = store.setting("encoder") is None
+            is_new = store.settings.is_new()
         if is_new:
             first = Perception.load(encoder or DEFAULT_ENCODER, finder)
             with store.transaction(write=True):
-                if store.setting("encoder") is None:
+                if store.settings.is_new():
                     remember(store, first.encoder, first.finder.name)
         if encoder:
             self.perception()
 
     def perception(self) -> Perception:
+        """Return the loaded models. Call it outside a transaction; it raises as the class does."""
         if self._loaded is None:
             store = self._store
             with store.transaction(write=False):
-                encoder = self.encoder or store.setting("encoder")["name"]
-                finder = self.finder or store.setting("finder")
+                encoder = self.encoder or store.settings.encoder().name
+                finder = self.finder or store.settings.finder()
             loaded = Perception.load(encoder, finder, self.min_face)
             with store.transaction(write=False):
                 self._check(loaded.encoder)
@@ -42,29 +61,26 @@ class PinnedModels:
         return self._loaded
 
     def recheck(self) -> None:
-        """Call it in a transaction: another process may have moved the memory meanwhile."""
+        """Raise `StoreError` if another process has re-encoded the memory. Needs a transaction."""
         if self._loaded:
             self._check(self._loaded.encoder)
 
     def _check(self, encoder: Encoder) -> None:
-        stored = self._store.setting("encoder")
-        if encoder.fingerprint != stored["fingerprint"]:
-            other = "version of the" if encoder.name == stored["name"] else "encoder,"
+        stored = self._store.settings.encoder()
+        if encoder.fingerprint != stored.fingerprint:
+            other = "version of the" if encoder.name == stored.name else "encoder,"
             move = ["reencode", "--encoder", encoder.name, "--memory", str(self._store.path)]
             raise StoreError(
-                f"{self._store.path} was made with another {other} {stored['name']}; "
+                f"{self._store.path} was made with another {other} {stored.name}; "
                 f"move it with `fusiform {shlex.join(move)}`, which keeps every name"
             )
 
 
 def remember(store: Store, encoder: Encoder, finder: str | None) -> None:
-    """Without a `finder`, the one that is remembered stays."""
-    description = {
-        "name": encoder.name,
-        "fingerprint": encoder.fingerprint,
-        "dimensions": encoder.dimensions,
-        "likeness": asdict(encoder.calibration.likeness),
-    }
-    store.set("encoder", description)
+    """Record `encoder` and `finder` in `store`. Without a finder, the recorded one stays."""
+    likeness = asdict(encoder.calibration.likeness)
+    store.settings.set_encoder(
+        EncoderRecord(encoder.name, encoder.fingerprint, encoder.dimensions, likeness)
+    )
     if finder:
-        store.set("finder", finder)
+        store.settings.set_finder(finder)

@@ -6,70 +6,59 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from fusiform.geometry.detections import Detections
 from fusiform.geometry.listing import prominence
 from fusiform.memory import assignment
-from fusiform.memory.assignment import Placement
-from fusiform.memory.catalogue import KnownPhoto, Sighting, same_place, to_alignments
+from fusiform.memory.intake import EncodedPhoto, are_forgotten, stored_faces
 from fusiform.memory.names import group_label, resolve
 from fusiform.memory.state import MemoryState
-from fusiform.memory.store import IN, Store, listed
+from fusiform.memory.store import Store
+from fusiform.memory.store.assignments import Assignment
+from fusiform.memory.store.photos import StoredPhoto
 from fusiform.results import FaceFields, Person, RecognisedFace, face_fields
 
 
 def remembered_faces(store: Store, photos: Collection[int]) -> dict[int, list[RecognisedFace]]:
-    """Each photo's faces, main face first."""
-    rows = store.run(
-        f"""SELECT photo, x, y, faces.width, tilt, score, photos.width, height,
-                   faces.id, name, stranger, confidence
-            FROM faces JOIN photos ON photos.id = photo JOIN placements ON face = faces.id
-            LEFT JOIN people ON people.id = person WHERE photo {IN}""",
-        listed(photos),
-    ).fetchall()
-    alignments = to_alignments([row[1:5] for row in rows])
-    scores, widths, heights = np.reshape([row[5:8] for row in rows], (-1, 3)).T
-    fields = face_fields(Detections(alignments, scores), widths, heights)
-    faces = defaultdict(list)
-    for index in np.argsort(
-        -prominence(alignments, scores, widths, heights), kind="stable"
-    ).tolist():
-        photo, *_, face, name, group, confidence = rows[index]
+    """Return the faces that `store` has for each of `photos`, main face first."""
+    listing = store.listings.faces_in(photos)
+    detections, sizes = listing.detections, (listing.photo_widths, listing.photo_heights)
+    fields, faces = face_fields(detections, *sizes), defaultdict(list)
+    prominences = prominence(detections.alignments, detections.scores, *sizes)
+    for index in np.argsort(-prominences, kind="stable").tolist():
+        photo, face, name, group, confidence = listing.identities[index]
         faces[photo].append(_recognised(fields[index], name, group, confidence, face))
     return faces
 
 
-def judged_faces(
-    state: MemoryState, known: KnownPhoto | None, seen: Sighting
+def identified_faces(
+    state: MemoryState, stored: StoredPhoto | None, encoded: EncodedPhoto
 ) -> list[RecognisedFace]:
-    """Who the faces of a sighting are, storing nothing. Faces already stored keep their answer."""
-    stored = assignment.placements(state, [known.id]) if known else []
-    photo = known.id if known else 0
-    ids, places = state.catalogue.faces(photo)
-    by_id = {face.face: face for face in stored}
-    twins = [same_place(places, alignment) if ids else None for alignment in seen.alignments]
-    faces = [Placement(None, photo) if twin is None else by_id[ids[twin]] for twin in twins]
-    is_forgotten = state.catalogue.forgotten(photo, seen.alignments)
-    new = [
-        index for index, face in enumerate(faces) if face.face is None and not is_forgotten[index]
+    """Return who the `encoded` faces are according to `state`, storing nothing.
+
+    If the photo is `stored`, the faces that it has there keep their answers.
+    """
+    store, photo = state.store, stored.id if stored else 0
+    fixed = store.assignments.in_photos([photo]) if stored else []
+    by_id = {face.face: face for face in fixed}
+    faces = [
+        by_id[face] if face else Assignment(None, photo)
+        for face in stored_faces(store, photo, encoded.detections)
     ]
-    assignment.guess_people(state, [faces[index] for index in new], seen.signatures[new], stored)
-    for index in new:
-        if faces[index].person is None:
-            assignment.guess_group(state, faces[index], seen.signatures[index], [*faces, *stored])
+    is_forgotten = are_forgotten(store, photo, encoded.detections)
+    new = [at for at, face in enumerate(faces) if face.face is None and not is_forgotten[at]]
+    assignment.guess_people(state, [faces[at] for at in new], encoded.signatures[new], fixed)
+    for at in new:
+        if faces[at].person is None:
+            assignment.guess_group(state, faces[at], encoded.signatures[at], [*faces, *fixed])
+    fields = face_fields(encoded.detections, encoded.width, encoded.height)
     return [
-        _recognised(
-            fields,
-            state.store.value("SELECT name FROM people WHERE id = ?", face.person),
-            face.stranger,
-            face.confidence,
-            face.face,
-        )
-        for fields, face in zip(
-            face_fields(Detections(seen.alignments, seen.scores), seen.width, seen.height),
-            faces,
-            strict=True,
-        )
+        _recognised(own, _name(store, face), face.stranger_group, face.confidence, face.face)
+        for own, face in zip(fields, faces, strict=True)
     ]
+
+
+def _name(store: Store, face: Assignment) -> str | None:
+    fact = store.facts.name_of(face.person) if face.person else None
+    return fact.name if fact else None
 
 
 def _recognised(
@@ -86,29 +75,23 @@ def _recognised(
 
 
 def everyone(store: Store) -> list[Person]:
-    """Named people and then strangers, each with the most faces first."""
-    named = store.run(
-        "SELECT name, count(*) AS faces FROM placements JOIN people ON id = person "
-        "GROUP BY person ORDER BY faces DESC, key"
-    )
-    people = [Person(name, True, faces) for name, faces in named]
-    groups = store.run(
-        "SELECT stranger, count(*) AS faces FROM placements WHERE person IS NULL "
-        "GROUP BY stranger ORDER BY faces DESC, stranger"
-    )
-    return people + [Person(group_label(group), False, faces) for group, faces in groups]
+    """Return the named people of `store` and then its strangers, each with most faces first."""
+    people = [Person(name, True, faces) for name, faces, _ in store.listings.people()]
+    groups = store.listings.groups()
+    return people + [Person(group_label(group), False, faces) for group, faces, _ in groups]
 
 
-def shared_photos(state: MemoryState, names: Sequence[str | int]) -> dict[int, str]:
-    """The photos that hold all of `names`, each at one of its paths, by path."""
-    store = state.store
-    query = f"SELECT photo FROM faces WHERE id {IN}"
-    photos = [set(store.column(query, listed(resolve(store, name).faces(store)))) for name in names]
-    paths = {photo: state.catalogue.paths(photo) for photo in set.intersection(*photos)}
+def shared_photos(store: Store, names: Sequence[str | int]) -> dict[int, str]:
+    """Return the photos in `store` that show all of `names`, each with a path, by path.
+
+    Raises `RequestError` if one of them is no person, group or face.
+    """
+    photos = [set(store.photos.showing(resolve(store, name).faces(store))) for name in names]
+    paths = {photo: store.photos.paths(photo) for photo in set.intersection(*photos)}
     chosen = {photo: path for photo, own in paths.items() if (path := best_path(own))}
     return dict(sorted(chosen.items(), key=lambda item: item[1]))
 
 
 def best_path(paths: Sequence[str]) -> str | None:
-    """Of a photo's copies, one that is there if any is."""
+    """Return one of a photo's `paths`, preferring one that exists. None if there are none."""
     return next(filter(os.path.exists, paths if len(paths) > 1 else []), next(iter(paths), None))

@@ -1,7 +1,6 @@
 """Giving a memory's faces the signatures of another encoder."""
 
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +10,10 @@ from fusiform.encoders.interface import Encoder
 from fusiform.errors import PhotoError
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import read
-from fusiform.memory.sightings import THUMBNAIL_ALIGNMENT, digest_of, file_of
-from fusiform.memory.state import MemoryState
-from fusiform.memory.store import to_blob
+from fusiform.memory.file_identity import digest_of, file_of
+from fusiform.memory.intake import THUMBNAIL_ALIGNMENT
+from fusiform.memory.store import Store
+from fusiform.memory.store.photos import StoredPhoto
 from fusiform.parallel import ordered_map
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ REPORT_EVERY = 500
 
 
 @dataclass(frozen=True, eq=False)
-class _Stored:
+class _PhotoToEncode:
     paths: list[str]
     digest: bytes
     faces: list[int]
@@ -30,10 +30,13 @@ class _Stored:
     thumbnails: list[bytes]
 
 
-def replace_signatures(state: MemoryState, encoder: Encoder, jobs: int | None) -> int:
-    """Returns how many photos could not be read, and were encoded from their thumbnails."""
+def replace_signatures(store: Store, encoder: Encoder, jobs: int | None) -> int:
+    """Give every face in `store` a signature from `encoder`, on `jobs` threads.
 
-    def encode(photo: _Stored) -> tuple[list[int], Floats, bool]:
+    Returns how many photos could not be read, and were encoded from their thumbnails.
+    """
+
+    def encode(photo: _PhotoToEncode) -> tuple[list[int], Floats, bool]:
         signatures = _from_file(encoder, photo)
         if signatures is not None:
             return photo.faces, signatures, False
@@ -41,29 +44,23 @@ def replace_signatures(state: MemoryState, encoder: Encoder, jobs: int | None) -
         rows = [encoder.signatures(scene, THUMBNAIL_ALIGNMENT[None]) for scene in scenes]
         return photo.faces, np.vstack(rows), True
 
-    missing, total = 0, state.store.value("SELECT count(DISTINCT photo) FROM faces")
-    encoded = ordered_map(encode, _stored(state), jobs)
+    missing, photos = 0, store.photos.with_faces()
+    encoded = ordered_map(encode, (_load(store, photo) for photo in photos), jobs)
     for done, (faces, signatures, is_missing) in enumerate(encoded, 1):
         if done % REPORT_EVERY == 0:
-            log.info("Encoded %d of %d photos", done, total)
-        rows = zip(map(to_blob, signatures), faces, strict=True)
-        state.store.run_many("UPDATE signatures SET vector = ? WHERE face = ?", rows)
+            log.info("Encoded %d of %d photos", done, len(photos))
+        store.faces.replace_signatures(faces, signatures)
         missing += is_missing
     return missing
 
 
-def _stored(state: MemoryState) -> Iterator[_Stored]:
-    store, catalogue = state.store, state.catalogue
-    query = "SELECT id, digest FROM photos WHERE id IN (SELECT photo FROM faces)"
-    for photo, digest in store.run(query).fetchall():
-        faces, alignments = catalogue.faces(photo)
-        thumbnails = [
-            store.value("SELECT jpeg FROM thumbnails WHERE face = ?", face) for face in faces
-        ]
-        yield _Stored(catalogue.paths(photo), digest, faces, alignments, thumbnails)
+def _load(store: Store, photo: StoredPhoto) -> _PhotoToEncode:
+    faces, alignments = store.faces.in_photo(photo.id)
+    thumbnails = [store.faces.thumbnail(face) for face in faces]
+    return _PhotoToEncode(store.photos.paths(photo.id), photo.digest, faces, alignments, thumbnails)
 
 
-def _from_file(encoder: Encoder, stored: _Stored) -> Floats | None:
+def _from_file(encoder: Encoder, stored: _PhotoToEncode) -> Floats | None:
     for path in stored.paths:
         try:
             if file_of(path) and digest_of(path) == stored.digest:

@@ -1,6 +1,6 @@
 """Grouping strangers with all the evidence at once, whatever order they were met in.
 
-Centroids merge best match first, by the gate that a scan uses. Only each cluster's nearest few are
+Groups merge best match first, by the gate that a scan uses. Only each group's nearest few are
 ever candidates, and they are found tile by tile, so memory grows with the faces, not their pairs.
 """
 
@@ -24,45 +24,62 @@ SMALL_GROUP = 10
 """Size counts in a group's favour only beyond this: among small groups it mostly adds errors."""
 
 
-def regroup(signatures: Floats, gate: Gate, marks: Sequence[set[Hashable]]) -> Ints:
-    """A cluster number per signature. Two that share a mark, such as a photo, never share one."""
+def regroup(signatures: Floats, gate: Gate, cannot_link: Sequence[set[Hashable]]) -> Ints:
+    """Group strangers by agglomerative clustering.
+
+    Parameters
+    ----------
+    signatures
+        A row per face.
+    gate
+        Says which groups are alike enough to merge.
+    cannot_link
+        A set for each face. Two faces whose sets meet, as by sharing a photo, are kept apart.
+
+    Returns
+    -------
+    ndarray
+        For each face, the root of its group: the row of one of the members.
+    """
     # A sample is grouped first, so that a much photographed person counts once in the cohort.
     # Sorting by any one value makes the sample the same in whatever order the faces come.
     sample = np.argsort(signatures[:, -1])[:: len(signatures) // COHORT_FACES + 1]
-    rough = _Merging(signatures[sample], gate, [marks[at] for at in sample], np.zeros(len(sample)))
+    rough = _Agglomeration(
+        signatures[sample], gate, [cannot_link[at] for at in sample], np.zeros(len(sample))
+    )
     doubts = crowding.doubts(signatures, rough.finished().average_faces(), gate.likeness)
-    return _Merging(signatures, gate, marks, doubts).finished().roots
+    return _Agglomeration(signatures, gate, cannot_link, doubts).finished().roots
 
 
-def inherit_labels(centroids: Ints, former: Iterable[int | None]) -> dict[int, int]:
-    """Give each former label to the cluster that holds most of its faces."""
-    shared = Counter(pair for pair in zip(former, centroids.tolist(), strict=True) if pair[0])
+def inherit_labels(roots: Ints, former: Iterable[int | None]) -> dict[int, int]:
+    """Return a label for some of `roots`: each `former` one goes where most of its faces are."""
+    shared = Counter(pair for pair in zip(former, roots.tolist(), strict=True) if pair[0])
     labels: dict[int, int] = {}
     used = set()
-    for label, owner in sorted(shared, key=lambda pair: (-shared[pair], pair)):
-        if label and owner not in labels and label not in used:
-            labels[owner] = label
+    for label, root in sorted(shared, key=lambda pair: (-shared[pair], pair)):
+        if label and root not in labels and label not in used:
+            labels[root] = label
             used.add(label)
     return labels
 
 
-class _Merging:
-    """Centroids are numbered by one of their members; a cluster merged away has size zero."""
+class _Agglomeration:
+    """Groups are numbered by one of their members; a group merged away has size zero."""
 
     def __init__(
-        self, signatures: Floats, gate: Gate, marks: Sequence[set[Hashable]], doubts: Floats
+        self, signatures: Floats, gate: Gate, cannot_link: Sequence[set[Hashable]], doubts: Floats
     ) -> None:
         self.gate = gate
         self.doubt_totals = doubts.copy()
         self.totals = signatures.astype(np.float32)
-        self.marks = [set(own) for own in marks]
+        self.cannot_link = [set(own) for own in cannot_link]
         self.sizes = np.ones(len(signatures), np.int64)
         self.lengths = np.ones(len(signatures), np.float32)
         self.roots: Ints = np.arange(len(signatures))
 
     def finished(self) -> Self:
         changed: Ints = np.arange(len(self.sizes))
-        # A burst of near copies fills its own neighbour lists, so merged clusters look again.
+        # A burst of near copies fills its own neighbour lists, so merged groups look again.
         while len(changed):
             sizes = self.sizes.copy()
             self._merge_along(self._neighbours(changed))
@@ -74,7 +91,7 @@ class _Merging:
         return np.divide(self.totals[live], self.sizes[live, None], dtype=np.float32)
 
     def _neighbours(self, changed: Ints) -> Ints:
-        """Pairs of a changed cluster and one of its nearest, shape (pairs, 2)."""
+        """Pairs of a changed group and one of its nearest, shape (pairs, 2)."""
         order = np.concatenate([changed, np.setdiff1d(np.flatnonzero(self.sizes), changed)])
         means = self.totals[order]
         means /= self.lengths[order, None]
@@ -110,7 +127,7 @@ class _Merging:
         return np.stack(np.divmod(codes, len(self.roots)), axis=1)
 
     def _margins(self, pairs: Ints) -> Floats:
-        """The log posterior odds that the smaller cluster's average face would join the larger.
+        """The log posterior odds that the smaller group's average face would join the larger.
 
         The cosine of the two means would flatter look-alikes, as both have shed their noise.
         """
@@ -129,9 +146,9 @@ class _Merging:
             kept, joining = sorted(
                 (_root(parents, kept), _root(parents, joining)), key=lambda c: -self.sizes[c]
             )
-            if kept != joining and self.marks[kept].isdisjoint(self.marks[joining]):
+            if kept != joining and self.cannot_link[kept].isdisjoint(self.cannot_link[joining]):
                 parents[joining] = kept
-                self.marks[kept] |= self.marks[joining]
+                self.cannot_link[kept] |= self.cannot_link[joining]
                 self.totals[kept] += self.totals[joining]
                 self.doubt_totals[kept] += self.doubt_totals[joining]
                 self.lengths[kept] = np.linalg.norm(self.totals[kept])
@@ -141,21 +158,21 @@ class _Merging:
             self.roots = parents[self.roots]
 
 
-def _root(parents: Ints, owner: int) -> int:
-    while parents[owner] != owner:
-        owner = int(parents[owner])
-    return owner
+def _root(parents: Ints, root: int) -> int:
+    while parents[root] != root:
+        root = int(parents[root])
+    return root
 
 
-def _mutual_stars(pairs: Ints, margins: Floats, centroids: int) -> Ints:
+def _mutual_stars(pairs: Ints, margins: Floats, count: int) -> Ints:
     """The pairs that are each other's best, and those whose best is one of them, best first."""
     worthy = np.flatnonzero(margins > 0)
     worthy = worthy[np.argsort(-margins[worthy], kind="stable")]
-    ranks, best = np.arange(len(worthy))[:, None], np.full(centroids, len(worthy))
+    ranks, best = np.arange(len(worthy))[:, None], np.full(count, len(worthy))
     ends = pairs[worthy]
     np.minimum.at(best, ends, ranks)
     is_best = best[ends] == ranks
-    is_hub = np.zeros(centroids, bool)
+    is_hub = np.zeros(count, bool)
     is_hub[ends[is_best.all(axis=1)]] = True
     return worthy[(is_best & is_hub[ends[:, ::-1]]).any(axis=1)]
 

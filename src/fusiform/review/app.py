@@ -26,7 +26,10 @@ _HEADERS = {
 
 
 def create_app(path: Path, secret: str) -> Flask:
-    """Everything lies under `/secret/`. A cookie would also go to other users' local servers."""
+    """Return the application for the memory at `path`, with every address under `secret`.
+
+    The secret is not a cookie, as that would also go to other users' local servers.
+    """
     app = Flask(__package__, static_url_path=f"/{secret}")
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=2**21)
 

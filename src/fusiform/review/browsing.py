@@ -4,28 +4,28 @@ import io
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from fusiform.api.memory import Memory
+from fusiform.api.memory import Memory, transaction
 from fusiform.drawing import MAIN_COLOUR
 from fusiform.errors import PhotoError, RequestError
 from fusiform.io.folders import name_key
 from fusiform.io.photos import read
 from fusiform.memory import near_misses, queries
+from fusiform.memory.file_identity import digest_of, file_of
 from fusiform.memory.names import group_label, resolve, resolve_person
-from fusiform.memory.sightings import digest_of, file_of
-from fusiform.memory.store import listed
 
 PAGE = 120
+EXAMPLES = 5
 PHOTO_SIDE = 1400
 
 
 @dataclass(frozen=True)
 class Card:
-    """A person or a group."""
+    """A person or a group: `who` it is, how many `faces` it has, and the face on its `cover`."""
 
     who: str
     faces: int
@@ -34,13 +34,15 @@ class Card:
 
 @dataclass(frozen=True)
 class Tile:
+    """A `face`, and whether a user `confirmed` it."""
+
     face: int
     confirmed: bool
 
 
 @dataclass(frozen=True)
 class Question:
-    """Is each of these faces this person?"""
+    """Are these `faces` the person `who`, shown by `examples`? The `likely` ones start ticked."""
 
     who: str
     examples: list[int]
@@ -49,94 +51,77 @@ class Question:
 
 
 def counts(memory: Memory) -> dict[str, int]:
-    queries = {
-        "faces": "SELECT count(*) FROM placements",
-        "named": "SELECT count(*) FROM placements WHERE person NOTNULL",
-        "people": "SELECT count(*) FROM people",
-        "groups": "SELECT count(DISTINCT stranger) FROM placements WHERE person ISNULL",
-    }
-    with memory.transaction(write=False) as state:
-        return {name: state.store.value(query) for name, query in queries.items()}
+    """Return how many "faces", "named" faces, "people" and "groups" `memory` has."""
+    with transaction(memory, write=False) as state:
+        return asdict(state.store.listings.totals())
 
 
 def people(memory: Memory, offset: int = 0, containing: str = "") -> list[Card]:
-    """Those with most faces first."""
-    query = """
-        SELECT name, (SELECT count(*) FROM placements WHERE person = id) AS faces,
-               (SELECT min(face) FROM labels WHERE person = id)
-        FROM people WHERE instr(key, ?) ORDER BY faces DESC, key LIMIT ? OFFSET ?"""
-    with memory.transaction(write=False) as state:
-        return [Card(*row) for row in state.store.run(query, name_key(containing), PAGE, offset)]
+    """Return a page, from `offset`, of the names in `memory` `containing` a text, largest first."""
+    with transaction(memory, write=False) as state:
+        rows = state.store.listings.people(name_key(containing), offset, PAGE)
+    return [Card(*row) for row in rows]
 
 
 def groups(memory: Memory, offset: int = 0) -> list[Card]:
-    """The largest first."""
-    query = """
-        SELECT stranger, count(*) AS faces, min(face) FROM placements
-        WHERE person IS NULL AND stranger NOTNULL
-        GROUP BY stranger ORDER BY faces DESC, stranger LIMIT ? OFFSET ?"""
-    with memory.transaction(write=False) as state:
-        rows = state.store.run(query, PAGE, offset)
-        return [Card(group_label(group), *rest) for group, *rest in rows]
+    """Return a page, from `offset`, of the groups in `memory`, largest first."""
+    with transaction(memory, write=False) as state:
+        rows = state.store.listings.groups(offset, PAGE)
+    return [Card(group_label(group), faces, cover) for group, faces, cover in rows]
 
 
 def faces_of(memory: Memory, who: str, offset: int = 0) -> list[Tile]:
-    """The least certain first, as they are the ones to check."""
-    query = """
-        SELECT value, labels.face NOTNULL
-        FROM json_each(?) CROSS JOIN placements ON placements.face = value
-        LEFT JOIN labels ON labels.face = value ORDER BY 2, confidence, 1 LIMIT ? OFFSET ?"""
-    with memory.transaction(write=False) as state:
-        faces = listed(resolve(state.store, who).faces(state.store))
-        return [
-            Tile(face, bool(said)) for face, said in state.store.run(query, faces, PAGE, offset)
-        ]
+    """Return a page, from `offset`, of the faces of `who` in `memory`, least certain first.
+
+    Raises `RequestError` if `who` is unknown.
+    """
+    with transaction(memory, write=False) as state:
+        faces = resolve(state.store, who).faces(state.store)
+        return [Tile(*row) for row in state.store.listings.least_certain(faces, offset, PAGE)]
 
 
 def question(
     memory: Memory, who: str | None = None, skipped: Collection[str] = ()
 ) -> Question | None:
-    """About this person, or else about whoever has most near misses."""
-    with memory.transaction(write=False) as state:
+    """Return the next question of `memory`, if it has one.
+
+    It is about `who`, or else about whoever has most near misses and is not `skipped`.
+    Raises `RequestError` if `who` is not a known name.
+    """
+    with transaction(memory, write=False) as state:
         store = state.store
-        names = dict(
-            store.run(
-                "SELECT id, name FROM people JOIN prototypes USING (id) ORDER BY size DESC, id"
-            )
-        )
+        names = store.listings.names_by_confirmations()
         if who is None:
             people = [person for person, name in names.items() if name not in skipped]
         else:
             people = [resolve_person(store, who)]
         if not (found := near_misses.next_question(state, people)):
             return None
-        examples = store.column("SELECT face FROM labels WHERE person = ? LIMIT 5", found.person)
+        examples = store.facts.confirmed_faces(found.person)[:EXAMPLES]
         return Question(names[found.person], examples, found.faces, found.likely)
 
 
 def thumbnail(memory: Memory, face: int) -> bytes:
-    with memory.transaction(write=False) as state:
-        query = "SELECT jpeg FROM thumbnails WHERE face = ?"
-        return state.store.value(query, resolve(state.store, face).id)
+    """Return the JPEG that `memory` keeps of `face`. Raises `RequestError` if it is unknown."""
+    with transaction(memory, write=False) as state:
+        return state.store.faces.thumbnail(resolve(state.store, face).id)
 
 
 def in_its_photo(memory: Memory, face: int) -> bytes:
-    """A JPEG of the photo with the face marked. A file that now holds anything else is refused."""
-    with memory.transaction(write=False) as state:
-        query = (
-            "SELECT photo, digest FROM faces JOIN photos ON photos.id = photo WHERE faces.id = ?"
-        )
-        photo, digest = state.store.run(query, resolve(state.store, face).id).fetchone()
-        paths = state.catalogue.paths(photo)
-        (box,) = (
-            own.box
-            for own in queries.remembered_faces(state.store, [photo])[photo]
-            if own.id == face
-        )
+    """Return a JPEG of the photo that shows `face` in `memory`, with the face marked.
+
+    Raises `RequestError` if the face is unknown, or none of its files still holds that photo.
+    """
+    with transaction(memory, write=False) as state:
+        store = state.store
+        photo = store.photos.of_face(resolve(store, face).id)
+        assert photo
+        paths, faces = store.photos.paths(photo.id), queries.remembered_faces(store, [photo.id])
+    (box,) = (own.box for own in faces[photo.id] if own.id == face)
     for path in filter(os.path.isfile, paths):
         with suppress(OSError, PhotoError):
             file_of(path)  # It refuses what is too large to read.
-            if digest_of(content := Path(path).read_bytes()) == digest:
+            if digest_of(content := Path(path).read_bytes()) == photo.digest:
                 return _marked(content, box)
     raise RequestError("the photo has moved or changed; scan it again")
 

@@ -16,8 +16,24 @@ from fusiform.review.app import create_app
 
 
 class Server:
+    """The page's server, which listens at its secret `url` once it is made.
+
+    Parameters
+    ----------
+    memory
+        The memory's file.
+    port
+        0 takes any that is free.
+
+    Raises
+    ------
+    StoreError
+        If the memory cannot be opened.
+    RequestError
+        If the port cannot be used.
+    """
+
     def __init__(self, memory: Path, port: int = 0) -> None:
-        """Port 0 takes any that is free."""
         Memory(memory, create=False).close()
         # A page of thumbnails always queues, which is no news.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -33,12 +49,12 @@ class Server:
         self.url = f"http://127.0.0.1:{server.socket.getsockname()[1]}/{secret}/"
 
     def run(self) -> None:
-        """Until Ctrl-C."""
+        """Answer requests until Ctrl-C."""
         self._server.run()
 
     @contextmanager
     def shown_in_browser(self) -> Iterator[None]:
-        """By way of a private file, as other users can read a browser's command line."""
+        """Open the page by way of a private file, as other users can read a command line."""
         with NamedTemporaryFile("w", suffix=".html") as file:
             file.write(f'<meta http-equiv="refresh" content="0;url={self.url}">')
             file.flush()

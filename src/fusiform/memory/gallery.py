@@ -14,6 +14,8 @@ BLOCK_VALUES = 4_000_000
 
 @dataclass(frozen=True)
 class Match:
+    """A `person` whom a signature could be, and the `confidence` that it is."""
+
     person: int
     confidence: float
     logit: float
@@ -21,13 +23,16 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Familiar:
+class Gallery:
+    """The named `people`, and the classifier's `weights`, with a row for each."""
+
     people: Centroids
     weights: Floats
     most_entropy: float | None = None
     """If set, the paper's entropy gate replaces the calibrated one."""
 
     def matches(self, signatures: Floats, gate: Gate) -> list[list[Match]]:
+        """Return, for each row of `signatures`, the people whom `gate` allows it to be."""
         found: list[list[Match]] = [[] for _ in signatures]
         if not len(self.people):
             return found

@@ -1,3 +1,5 @@
+-- The current format. A change here needs a migration in migrations.py.
+
 -- What the memory was made with, and figures derived from all of it. Values are JSON.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -7,12 +9,12 @@ CREATE TABLE photos (
     digest BLOB NOT NULL UNIQUE,
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
-    searched_from REAL  -- The narrowest face looked for. NULL if only the main face was taken.
+    min_face REAL  -- The narrowest face looked for. NULL if only the main face was taken.
 );
 CREATE TABLE files (
     key BLOB PRIMARY KEY,  -- The path's hash, which outlives a path that `forget` erased.
     path BLOB,
-    stamp TEXT NOT NULL,
+    stamp TEXT NOT NULL,  -- Changes whenever the content may have.
     photo INTEGER NOT NULL REFERENCES photos
 ) WITHOUT ROWID;
 CREATE INDEX files_by_photo ON files (photo);
@@ -31,17 +33,17 @@ CREATE TABLE thumbnails (
     jpeg BLOB NOT NULL
 );
 
--- What people said. Nothing automatic writes here.
+-- Facts: what users said. Nothing automatic writes here.
 CREATE TABLE people (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
-    key TEXT NOT NULL UNIQUE
+    key TEXT NOT NULL UNIQUE  -- The name without its case, spacing and Unicode form.
 );
-CREATE TABLE labels (
+CREATE TABLE confirmations (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
     person INTEGER NOT NULL REFERENCES people DEFERRABLE INITIALLY DEFERRED
 );
-CREATE INDEX labels_by_person ON labels (person);
+CREATE INDEX confirmations_by_person ON confirmations (person);
 CREATE TABLE rejections (
     face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
     person INTEGER NOT NULL REFERENCES people DEFERRABLE INITIALLY DEFERRED,
@@ -61,28 +63,39 @@ CREATE TABLE forgotten (  -- Where in a photo not to look again.
     width REAL NOT NULL
 );
 CREATE INDEX forgotten_by_photo ON forgotten (photo);
-CREATE TABLE history (id INTEGER PRIMARY KEY, summary TEXT NOT NULL, changes TEXT NOT NULL);
+CREATE TABLE history (  -- The steps that `undo` can take back.
+    id INTEGER PRIMARY KEY,
+    summary TEXT NOT NULL,
+    changes TEXT NOT NULL  -- JSON, as history.py writes it.
+);
 
 -- What can be recomputed. Vectors are little-endian float32.
 CREATE TABLE signatures (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
     vector BLOB NOT NULL
 );
-CREATE TABLE placements (
+CREATE TABLE assignments (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
-    person INTEGER,  -- The label if there is one, else a guess.
-    stranger INTEGER,  -- The face's group, or while it has a person, the group to return to.
+    person INTEGER,  -- The confirmed one if there is one, else a guess.
+    stranger_group INTEGER,  -- While the face has a person, this is the group to return to.
     confidence REAL NOT NULL DEFAULT 1
 );
-CREATE INDEX placements_by_person ON placements (person, stranger);
-CREATE TABLE strangers (
+CREATE INDEX assignments_by_person ON assignments (person, stranger_group);
+CREATE TABLE stranger_groups (  -- Sums of the members' signatures.
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     size INTEGER NOT NULL,
     total BLOB NOT NULL
 );
-CREATE TABLE prototypes (  -- Sums over labelled faces alone.
-    id INTEGER PRIMARY KEY,
+CREATE TABLE prototypes (  -- Sums of confirmed signatures alone.
+    id INTEGER PRIMARY KEY,  -- The person.
     size INTEGER NOT NULL,
     total BLOB NOT NULL,
     weights BLOB  -- The classifier's row. NULL until the next sleep.
+);
+CREATE TABLE heads (  -- What a 3D fit of one face says about its person's head.
+    id INTEGER PRIMARY KEY,
+    face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    model TEXT NOT NULL,  -- The fingerprint of the face model, which alone can read the evidence.
+    evidence BLOB NOT NULL,
+    UNIQUE (face, model)
 );

@@ -1,0 +1,126 @@
+"""Faces: where each lies in its photo, its signature and its thumbnail."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fusiform.arrays import Floats, Points
+from fusiform.geometry.detections import Detections
+from fusiform.memory.store.database import IN, Tables, from_blobs, id_list, to_blob
+
+
+def to_alignments(rows: Sequence[Sequence[float]]) -> Points:
+    """Return the alignments of stored `rows` of x, y, width and tilt."""
+    x, y, width, tilt = np.reshape(rows, (-1, 4)).T
+    return np.stack([x + 1j * y, width * np.exp(1j * tilt)], axis=1)
+
+
+class FaceTables(Tables):
+    """The tables `faces`, `signatures`, `thumbnails` and `forgotten`, in displayed pixels."""
+
+    def add(self, photo: int, detection: Detections, signature: Floats, thumbnail: bytes) -> int:
+        """Store one `detection` in `photo` as a face, assigned to nobody yet, and return its id."""
+        query = "INSERT INTO faces (photo, x, y, width, tilt, score) VALUES (?, ?, ?, ?, ?, ?)"
+        face = self._db.insert(query, photo, *_to_row(detection))
+        self._db.execute("INSERT INTO thumbnails VALUES (?, ?)", face, thumbnail)
+        self._db.execute("INSERT INTO signatures VALUES (?, ?)", face, to_blob(signature))
+        self._db.execute("INSERT INTO assignments (face) VALUES (?)", face)
+        return face
+
+    def move(self, face: int, photo: int, detection: Detections, thumbnail: bytes) -> None:
+        """Move `face` to a `detection` in `photo`. It keeps its signature, which a sum holds."""
+        query = "UPDATE faces SET (photo, x, y, width, tilt, score) = (?, ?, ?, ?, ?, ?) WHERE id=?"
+        self._db.execute(query, photo, *_to_row(detection), face)
+        self._db.execute("REPLACE INTO thumbnails VALUES (?, ?)", face, thumbnail)
+
+    def delete(self, faces: Iterable[int]) -> None:
+        """Delete `faces`, with everything that refers to them."""
+        self._db.execute(f"DELETE FROM faces WHERE id {IN}", id_list(faces))
+
+    def exists(self, face: int) -> bool:
+        """Return whether `face` is stored."""
+        return bool(self._db.value("SELECT 1 FROM faces WHERE id = ?", face))
+
+    def newest(self) -> int:
+        """Return the highest id of a face, or 0."""
+        return self._db.value("SELECT max(id) FROM faces") or 0
+
+    def in_photo(self, photo: int) -> tuple[list[int], Points]:
+        """Return the ids and alignments of the faces of `photo`."""
+        rows = self._db.rows("SELECT id, x, y, width, tilt FROM faces WHERE photo = ?", photo)
+        return [row[0] for row in rows], to_alignments([row[1:] for row in rows])
+
+    def alignment(self, face: int) -> Points | None:
+        """Return the alignment of `face`, if it is stored."""
+        rows = self._db.rows("SELECT x, y, width, tilt FROM faces WHERE id = ?", face)
+        return to_alignments(rows)[0] if rows else None
+
+    def thumbnail(self, face: int) -> bytes:
+        """Return the JPEG of `face`."""
+        return self._db.value("SELECT jpeg FROM thumbnails WHERE face = ?", face)
+
+    def signatures(self, faces: Sequence[int], dimensions: int) -> Floats:
+        """Return the signatures of `faces` in that order, with shape (faces, `dimensions`)."""
+        query = "SELECT vector FROM json_each(?) CROSS JOIN signatures ON face = value"
+        return from_blobs((row[0] for row in self._db.execute(query, id_list(faces))), dimensions)
+
+    def replace_signatures(self, faces: Sequence[int], signatures: Floats) -> None:
+        """Give each of `faces` its row of `signatures`."""
+        rows = zip(map(to_blob, signatures), faces, strict=True)
+        self._db.execute_many("UPDATE signatures SET vector = ? WHERE face = ?", rows)
+
+    def unconfirmed(self) -> list[int]:
+        """Return every face that no user has named."""
+        return self._db.column("SELECT id FROM faces EXCEPT SELECT face FROM confirmations")
+
+    def sample(self, limit: int, *, confirmed: bool) -> list[tuple[int, int]]:
+        """Return up to `limit` faces that are or are not `confirmed`, each with its person or -1.
+
+        They are taken by digest, so the order of the scan does not matter.
+        """
+        query = """
+            SELECT faces.id, coalesce(person, -1) FROM photos
+            CROSS JOIN faces ON photo = photos.id LEFT JOIN confirmations ON face = faces.id
+            WHERE (person NOTNULL) = ? ORDER BY digest, x LIMIT ?"""
+        return self._db.rows(query, confirmed, limit)
+
+    def orphaned(self, photos: Iterable[int]) -> list[int]:
+        """Return the faces of `photos` that have no file left, and that no fact is about."""
+        query = f"""
+            SELECT id FROM faces WHERE photo {IN} AND photo NOT IN (SELECT photo FROM files)
+            AND id NOT IN (SELECT face FROM confirmations UNION SELECT face FROM rejections
+                           UNION SELECT face FROM separations)"""
+        return self._db.column(query, id_list(photos))
+
+    def unconfirmed_and_unscanned(self, faces: Iterable[int]) -> list[int]:
+        """Return those of `faces` that no user has named, in photos that no scan has searched."""
+        query = f"""
+            SELECT id FROM faces WHERE id {IN} AND id NOT IN (SELECT face FROM confirmations)
+            AND photo IN (SELECT id FROM photos WHERE min_face ISNULL)"""
+        return self._db.column(query, id_list(faces))
+
+    def mark_forgotten(self, faces: Iterable[int]) -> None:
+        """Record where `faces` lie, so that scans pass over those places."""
+        query = f"INSERT INTO forgotten SELECT photo, x, y, width FROM faces WHERE id {IN}"
+        self._db.execute(query, id_list(faces))
+
+    def forgotten_alignments(self, photo: int) -> Points:
+        """Return the places of the faces that were forgotten in `photo`, as upright alignments."""
+        query = "SELECT x, y, width, 0 FROM forgotten WHERE photo = ?"
+        return to_alignments(self._db.rows(query, photo))
+
+    def copy_forgotten(self, original: int, edited: int) -> None:
+        """Carry the forgotten places of an `original` photo to its `edited` one, to scale."""
+        query = """
+            INSERT INTO forgotten
+            SELECT edited.id, x * edited.width / original.width,
+                   y * edited.height / original.height,
+                   forgotten.width * edited.width / original.width
+            FROM forgotten JOIN photos AS original ON original.id = photo, photos AS edited
+            WHERE photo = ? AND edited.id = ?"""
+        self._db.execute(query, original, edited)
+
+
+def _to_row(detection: Detections) -> tuple[float, ...]:
+    ((centre, axis),) = detection.alignments.tolist()
+    return centre.real, centre.imag, abs(axis), float(np.angle(axis)), detection.scores.item()

@@ -1,0 +1,121 @@
+"""Making a new memory file, and bringing an older one to the format of `schema.sql`.
+
+To change the format, edit `schema.sql`, write a function that turns the previous format into it,
+and give that the next number in `MIGRATIONS`. A released migration never changes, so it uses
+nothing from the rest of the store. A test checks that migrated and new files have one schema.
+"""
+
+import json
+from collections.abc import Callable
+from importlib.resources import files
+
+from fusiform.errors import StoreError
+from fusiform.memory.store.database import Database, UnwritableError
+
+APPLICATION_ID = int.from_bytes(b"Fusi")
+
+
+def _rename_tables_and_add_heads(database: Database) -> None:
+    # Format 1 gained `heads` only with its first fit.
+    database.execute_script("""
+        CREATE TABLE IF NOT EXISTS heads (
+            id INTEGER PRIMARY KEY,
+            face INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+            model TEXT NOT NULL,
+            evidence BLOB NOT NULL,
+            UNIQUE (face, model)
+        );
+        ALTER TABLE labels RENAME TO confirmations;
+        ALTER TABLE strangers RENAME TO stranger_groups;
+        ALTER TABLE placements RENAME TO assignments;
+        ALTER TABLE assignments RENAME COLUMN stranger TO stranger_group;
+        ALTER TABLE photos RENAME COLUMN searched_from TO min_face;
+        DROP INDEX labels_by_person;
+        DROP INDEX placements_by_person;
+        CREATE INDEX confirmations_by_person ON confirmations (person);
+        CREATE INDEX assignments_by_person ON assignments (person, stranger_group);
+    """)
+    actions = {"add": "added", "remove": "removed", "seat": "moved", "meet": "created"}
+    kinds = {
+        "people": ["name"],
+        "labels": ["confirmation"],
+        "rejections": ["rejection"],
+        "separations": ["separation"],
+    }
+    for step, changes in database.rows("SELECT id, changes FROM history"):
+        renamed = [
+            [actions[action], *kinds.get(table, []), *row]
+            for action, table, row in json.loads(changes)
+        ]
+        database.execute("UPDATE history SET changes = ? WHERE id = ?", json.dumps(renamed), step)
+
+
+MIGRATIONS: dict[int, Callable[[Database], None]] = {
+    2: _rename_tables_and_add_heads,
+}
+"""Each format's number, and what makes it from the one before."""
+
+
+def bring_up_to_date(database: Database) -> None:
+    """Give an empty file the schema, or run the migrations that an older one lacks.
+
+    All of them are one transaction, so a kill leaves the file as it was. An older file that cannot
+    be written is migrated in RAM, so that it can still be read.
+
+    Parameters
+    ----------
+    database
+        A connection that has not been used yet.
+
+    Raises
+    ------
+    StoreError
+        If the file is damaged, not a memory, or from a newer release. It is then left alone.
+    """
+    latest = max(MIGRATIONS)
+    with database.transaction(write=False):
+        version = _version(database)
+    # Under the default, a power cut can bring the journal back and undo the last commit.
+    database.execute_patiently("PRAGMA synchronous = EXTRA")
+    if version < latest:
+        try:
+            _migrate(database)
+        except UnwritableError as error:
+            if not version:
+                raise
+            with database.switched_to_copy(str(error)):
+                _migrate(database)
+    # Not sooner: a migration that rebuilds a table must not cascade its deletion.
+    database.execute_patiently("PRAGMA foreign_keys = ON")
+    database.version = latest
+
+
+def _version(database: Database) -> int:
+    """Return the file's format, or 0 if it is empty."""
+    if database.path.stat().st_size == 0:
+        return 0
+    version = database.value("PRAGMA user_version")
+    if database.value("PRAGMA application_id") != APPLICATION_ID or version < 1:
+        raise StoreError(f"{database.path} is not a fusiform memory")
+    if version > max(MIGRATIONS):
+        raise StoreError(
+            f"{database.path} has memory format {version}, and this fusiform reads up to format "
+            f"{max(MIGRATIONS)}; upgrade fusiform"
+        )
+    return version
+
+
+def _migrate(database: Database) -> None:
+    latest = max(MIGRATIONS)
+    with database.transaction(write=True):
+        version = _version(database)  # Another process may have come first.
+        if version:
+            for number in range(version + 1, latest + 1):
+                MIGRATIONS[number](database)
+            if database.rows("PRAGMA foreign_key_check"):
+                raise StoreError(f"{database.path} is damaged: some of its rows refer to nothing")
+        else:
+            database.path.chmod(0o600)
+            database.execute_script((files(__package__) / "schema.sql").read_text())
+            database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {latest}")

@@ -1,0 +1,130 @@
+"""Photos, which are known by their content, and the files in which they were met."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from fusiform.memory.store.database import IN, Tables, id_list
+
+_FACELESS = "photo NOT IN (SELECT photo FROM faces)"
+
+
+@dataclass(frozen=True)
+class File:
+    """A photo's file at one moment."""
+
+    path: str
+    """Absolute."""
+    stamp: str
+    """Changes whenever the content may have."""
+
+
+@dataclass(frozen=True)
+class StoredPhoto:
+    """A row of `photos`. The size is as displayed, in pixels."""
+
+    id: int
+    digest: bytes
+    width: int
+    height: int
+    min_face: float | None
+    """The narrowest face looked for. None if only the main face was taken."""
+
+
+class Photos(Tables):
+    """The tables `photos` and `files`."""
+
+    def add(self, digest: bytes, width: int, height: int) -> int:
+        """Store a photo that has not been searched yet, and return its id."""
+        query = "INSERT INTO photos (digest, width, height) VALUES (?, ?, ?)"
+        return self._db.insert(query, digest, width, height)
+
+    def with_digest(self, digest: bytes) -> StoredPhoto | None:
+        """Return the photo whose content has this `digest`."""
+        return self._one("digest = ?", digest)
+
+    def in_unchanged(self, file: File) -> StoredPhoto | None:
+        """Return the photo in `file`, if its stamp is still the recorded one."""
+        condition = "id = (SELECT photo FROM files WHERE key = ? AND stamp = ?)"
+        return self._one(condition, _key(file.path), file.stamp)
+
+    def of_face(self, face: int) -> StoredPhoto | None:
+        """Return the photo that shows `face`."""
+        return self._one("id = (SELECT photo FROM faces WHERE id = ?)", face)
+
+    def after(self, photo: int, limit: int) -> list[StoredPhoto]:
+        """Return up to `limit` photos that follow `photo`, by id."""
+        return self._all("id > ? ORDER BY id LIMIT ?", photo, limit)
+
+    def with_faces(self) -> list[StoredPhoto]:
+        """Return every photo that shows a face."""
+        return self._all("id IN (SELECT photo FROM faces)")
+
+    def showing(self, faces: Iterable[int]) -> list[int]:
+        """Return the ids of the photos that show `faces`, each once."""
+        return self._db.column(f"SELECT DISTINCT photo FROM faces WHERE id {IN}", id_list(faces))
+
+    def mark_searched(self, photo: int, min_face: float) -> None:
+        """Record that `photo` was searched for faces down to `min_face` pixels wide."""
+        query = "UPDATE photos SET min_face = min(ifnull(min_face, ?1), ?1) WHERE id = ?2"
+        self._db.execute(query, min_face, photo)
+
+    def mark_unsearched(self, photo: int) -> None:
+        """Have the next scan search `photo` again."""
+        self._db.execute("UPDATE photos SET min_face = NULL WHERE id = ?", photo)
+
+    def last_at(self, path: str) -> int | None:
+        """Return the id of the photo that was last met at `path`."""
+        return self._db.value("SELECT photo FROM files WHERE key = ?", _key(path))
+
+    def paths(self, photo: int) -> list[str]:
+        """Return the paths of `photo`, sorted."""
+        query = "SELECT path FROM files WHERE photo = ? AND path NOTNULL ORDER BY path"
+        return [os.fsdecode(path) for path in self._db.column(query, photo)]
+
+    def files(self, photos: Iterable[int]) -> dict[int, list[File]]:
+        """Return the files of each of `photos` as they were when scanned, sorted by path."""
+        query = f"SELECT photo, path, stamp FROM files WHERE photo {IN} AND path NOTNULL ORDER BY 2"
+        files = defaultdict(list)
+        for photo, path, stamp in self._db.execute(query, id_list(photos)):
+            files[photo].append(File(os.fsdecode(path), stamp))
+        return files
+
+    def every_path(self) -> list[tuple[str, int, bool]]:
+        """Return each path, with its photo's id and whether that has no face."""
+        rows = self._db.execute(f"SELECT path, photo, {_FACELESS} FROM files WHERE path NOTNULL")
+        return [(os.fsdecode(path), photo, bool(faceless)) for path, photo, faceless in rows]
+
+    def link(self, file: File, photo: int) -> None:
+        """Record that `file` holds `photo`. An erased path stays erased."""
+        self._db.execute(
+            "INSERT INTO files VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (key) DO UPDATE SET stamp = excluded.stamp, photo = excluded.photo",
+            *(_key(file.path), os.fsencode(file.path), file.stamp, photo),
+        )
+
+    def unlink(self, path: str) -> None:
+        """Drop all record of the file at `path`, so that a scan may store it again."""
+        self._db.execute("DELETE FROM files WHERE key = ?", _key(path))
+
+    def erase_path(self, path: str) -> None:
+        """Keep only the hash of `path`, so that no scan stores it again."""
+        self._db.execute("UPDATE files SET path = NULL WHERE key = ?", _key(path))
+
+    def erase_paths_if_faceless(self, photos: Iterable[int]) -> None:
+        """Do as `erase_path` for those of `photos` that have no face."""
+        query = f"UPDATE files SET path = NULL WHERE photo {IN} AND {_FACELESS}"
+        self._db.execute(query, id_list(photos))
+
+    def _all(self, condition: str, *parameters: object) -> list[StoredPhoto]:
+        query = f"SELECT id, digest, width, height, min_face FROM photos WHERE {condition}"
+        return [StoredPhoto(*row) for row in self._db.execute(query, *parameters)]
+
+    def _one(self, condition: str, *parameters: object) -> StoredPhoto | None:
+        return next(iter(self._all(condition, *parameters)), None)
+
+
+def _key(path: str) -> bytes:
+    return hashlib.sha256(os.fsencode(path)).digest()[:16]
