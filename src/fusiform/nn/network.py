@@ -11,7 +11,8 @@ from fusiform.nn.packing import pack
 from fusiform.nn.plan import Plan
 from fusiform.nn.quantisation import QuantisedGraph
 
-SIZES_KEPT = 16
+SIZES_KEPT = 32
+"""Plans for the latest sizes of picture are kept, with their workspaces of a megabyte or so."""
 
 
 class Network:

@@ -60,14 +60,17 @@ def quantise(graph: Graph, ranges: Array) -> QuantisedGraph:
         ranges: From `measure_ranges`.
 
     Raises:
-        UnsupportedGraphError: It is empty, has values that are not finite, or has sums that
-            could overflow 32 bits.
+        UnsupportedGraphError: It is empty, has values that are not finite, has sums that
+            could overflow 32 bits, or pads the picture with a value beyond 0 to 255.
         ValueError: The ranges are another network's.
     """
     if ranges.shape != (3, sum(graph.channels)):
         raise ValueError("the ranges were measured on another network")
     if not graph.layers or not np.isfinite(ranges).all():
         raise UnsupportedGraphError("the network is empty, or its values are not finite")
+    pads_picture = any(layer.source == PICTURE and layer.padding for layer in graph.layers)
+    if pads_picture and np.any(np.clip(graph.mean, 0, TOP) != graph.mean):
+        raise UnsupportedGraphError("the picture is padded with a value that no pixel can have")
     lows, means, highs = (np.split(row, np.cumsum(graph.channels)[:-1]) for row in ranges)
     grids = [picture_grid(graph), *map(_grid, lows[1:], highs[1:])]
     layers, weight_steps = [], {}
@@ -109,19 +112,32 @@ def _rounded(layer: Convolution, source: Grid, mean: Array) -> tuple[Convolution
     exact = np.multiply(layer.weights.transpose(0, 2, 3, 1), source.step, dtype="f4", order="C")
     outputs, height = exact.shape[:2]
     # Pairs are neighbours in memory: a picture's run on from one pixel into the next.
-    runs = exact.reshape(outputs, height, 1, -1) if layer.source == PICTURE else exact
+    reads_picture = layer.source == PICTURE
+    runs = exact.reshape(outputs, height, 1, -1) if reads_picture else exact
     pairs = runs[..., :-1:2] + runs[..., 1::2]
-    # Rounding each of a pair adds at most 1 to their sum.
-    steps = np.maximum(_peak(exact) / LARGEST_WEIGHT, _peak(pairs) / (LARGEST_PAIR - 0.5))
+    # The sum of a pair is whole once rounded, so it may first pass its bound by less than 1.
+    rounding, error = (_diffused, 1.0) if reads_picture else (np.rint, 0.5)
+    largest, largest_pair = LARGEST_WEIGHT + 0.5 - error, LARGEST_PAIR + 0.5 - 2 * error
+    steps = np.maximum(_peak(exact) / largest, _peak(pairs) / largest_pair)
     steps = np.where(steps > 0, steps, 1).astype(np.float32)
     exact /= steps[:, None, None, None]
-    whole = np.rint(exact)
+    whole = rounding(exact)
     if not TOP * np.abs(whole).sum(axis=(1, 2, 3)).max() < 2**31:
         raise UnsupportedGraphError("a layer's sums could overflow 32 bits")
     # Rounding errors shift the mean of each output; Nagel et al. (2019) call this bias correction.
     shift = steps * ((exact - whole).sum(axis=(1, 2)) @ (mean / source.step))
     weights = whole.astype(np.int8).transpose(0, 3, 1, 2)
     return replace(layer, weights=weights, bias=(layer.bias + shift).astype(np.float32)), steps
+
+
+def _diffused(weights: Array) -> Array:
+    """Round each weight with the error of the one before, colour by colour.
+
+    Neighbouring pixels are alike, so errors that cancel do no harm, however dark the picture is.
+    """
+    by_colour = weights.transpose(0, 3, 1, 2)
+    totals = np.rint(by_colour.reshape(len(weights), -1).cumsum(axis=1, dtype=np.float64))
+    return np.diff(totals, prepend=0).reshape(by_colour.shape).transpose(0, 2, 3, 1)
 
 
 def _peak(weights: Array) -> Array:

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import safetensors.numpy
-from safetensors import SafetensorError, safe_open
 
 from fusiform.errors import ModelError
 from fusiform.nn.graph import (
@@ -30,6 +29,7 @@ from fusiform.nn.quantisation import Grid, QuantisedGraph, picture_grid
 
 FORMAT = 1
 _KEY = "fusiform.nn"
+_TYPES = {"I8": "i1", "F32": "<f4"}
 _KINDS = {
     kind.__name__: kind for kind in (AveragePool, Convolution, Dense, Depthwise, MaxPool, Sum)
 }
@@ -62,14 +62,25 @@ def load(path: str | os.PathLike[str]) -> dict[str, QuantisedGraph]:
         ModelError: The file is missing, damaged or of another kind.
     """
     try:
-        with safe_open(path, "numpy") as file:
-            header = json.loads(file.metadata()[_KEY])
-            if header["format"] != FORMAT:
-                raise ModelError(f"{path} was written by another version of fusiform")
-            arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
-        return {name: _put_together(name, own, arrays) for name, own in header["networks"].items()}
-    except (OSError, SafetensorError, LookupError, TypeError, ValueError) as error:
-        raise ModelError(f"{path} is not a file of quantised networks") from error
+        return deserialise(memoryview(Path(path).read_bytes()))
+    except OSError as error:
+        raise ModelError(f"{path} cannot be read: {error.strerror}") from error
+    except (LookupError, TypeError, ValueError) as error:
+        raise ModelError(f"{path} holds no quantised networks that this version reads") from error
+
+
+def deserialise(content: memoryview) -> dict[str, QuantisedGraph]:
+    """The reverse of `serialise`. The arrays are views, where safetensors would copy them."""
+    length = int.from_bytes(content[:8], "little")
+    entries, data = json.loads(bytes(content[8 : 8 + length])), content[8 + length :]
+    header = json.loads(entries.pop("__metadata__")[_KEY])
+    if header["format"] != FORMAT:
+        raise ValueError(f"format {header['format']} is unknown")
+    arrays = {}
+    for key, entry in entries.items():
+        values = np.frombuffer(data[slice(*entry["data_offsets"])], _TYPES[entry["dtype"]])
+        arrays[key] = values.reshape(entry["shape"])
+    return {name: _put_together(name, own, arrays) for name, own in header["networks"].items()}
 
 
 def _taken_apart(network: QuantisedGraph) -> tuple[list[dict[str, Any]], dict[str, Array]]:
