@@ -1,8 +1,10 @@
 import multiprocessing
 import threading
+import time
 
 import cv2
 import pytest
+from threadpoolctl import threadpool_info
 
 from fusiform.parallel import on_cores, ordered_map, shared_map
 
@@ -39,6 +41,17 @@ def test_limits_are_lifted_after_a_failure():
     with pytest.raises(ZeroDivisionError):
         list(ordered_map(lambda number: 1 / number, [2, 1, 0, 3]))
     assert cv2.getNumThreads() == before
+
+
+def test_a_paused_iterator_holds_no_limits():
+    def limits():
+        return cv2.getNumThreads(), [library["num_threads"] for library in threadpool_info()]
+
+    before, results = limits(), ordered_map(lambda _: cv2.getNumThreads(), range(50), jobs=2)
+    assert next(results) == 1
+    deadline = time.monotonic() + 30
+    while limits() != before:
+        assert time.monotonic() < deadline
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

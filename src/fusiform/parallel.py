@@ -139,22 +139,27 @@ def ordered_map(
         yield result
         return
     pending: deque[Future[_Result]] = deque()
-    with _one_blas_thread, _one_opencv_thread:
-        pool = _pool(jobs)
-        try:
-            for item in chain(first, remaining):
-                if not pending and trivial(item):
-                    yield work(item)
-                    continue
-                pending.append(pool.submit(work, item))
-                while pending and (len(pending) > 4 * jobs or pending[0].done()):
-                    yield _oldest(pending)
-            while pending:
+    pool = _pool(jobs)
+    try:
+        for item in chain(first, remaining):
+            if not pending and trivial(item):
+                yield work(item)
+                continue
+            pending.append(pool.submit(_on_one_core, work, item))
+            while pending and (len(pending) > 4 * jobs or pending[0].done()):
                 yield _oldest(pending)
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            # Brief work is seen through. Ctrl-C must not wait for the compiler or a download.
-            wait(filter(Future.running, pending), timeout=GRACE_SECONDS)
+        while pending:
+            yield _oldest(pending)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        # Brief work is seen through. Ctrl-C must not wait for the compiler or a download.
+        wait(filter(Future.running, pending), timeout=GRACE_SECONDS)
+
+
+def _on_one_core(work: Callable[[_Item], _Result], item: _Item) -> _Result:
+    """The limits last as long as the work, so a paused iterator does not hold them."""
+    with _one_blas_thread, _one_opencv_thread:
+        return work(item)
 
 
 def _oldest(pending: deque[Future[_Result]]) -> _Result:

@@ -111,5 +111,7 @@ def test_signatures_that_nearly_coincide_are_still_ranked():
 
 
 def test_an_svm_stored_without_a_sign_still_reads_absolute_differences():
-    stored = DifferenceSvm(supports=np.array([[1.0, 1.0]]), weights=np.ones(1), gamma=1)
+    stored = DifferenceSvm(
+        supports=np.array([[1.0, 1.0]]), weights=np.ones(1), gamma=1, signed=False
+    )
     assert stored(np.array([1.0, 0]), np.array([0, 1.0])) == 1

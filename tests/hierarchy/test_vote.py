@@ -14,7 +14,7 @@ def test_peaks_are_the_local_maxima_of_plain_dot_products(height, width, seed):
     rng = np.random.default_rng(seed)
     image = rng.integers(256, size=(height, width), dtype=np.uint8)
     templates, background = rng.standard_normal((3, 8, 7, 5), np.float32), rng.random(5, np.float32)
-    voter = vote.Voter(templates, background, "harmonics", least=0.0)
+    voter = vote.Voter(templates, background, "harmonics", least=0.0, sieve=None)
     ((alignments, votes, cells),) = voter.windows(Pyramid(image), vote.WINDOW.pixels_per_face)
 
     padded = np.pad(harmonics(image) - background, [(2, 2), (2, 2), (0, 0)])

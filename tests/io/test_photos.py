@@ -106,12 +106,20 @@ def test_large_photos_shrink_only_as_far_as_the_smallest_face_allows(format):
 
 @pytest.mark.parametrize("side", [16_000, 60_000])
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-def test_over_250_megapixels_is_refused_from_the_header(side):
+def test_over_250_megapixels_is_refused_from_the_header(side, monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 250_000_000)
     png = bytearray(encoded(CLEAN, "PNG"))
     png[16:24] = struct.pack(">II", side, side)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     with pytest.raises(PhotoError, match="limit of 250 megapixels"):
         read(bytes(png))
+
+
+def test_the_callers_pillow_limit_is_obeyed_and_left_alone(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 500_000)
+    with pytest.raises(PhotoError, match=r"Pillow's limit of 1 megapixels; raise"):
+        read(encoded(Image.new("L", (1100, 1000)), "PNG"))
+    assert Image.MAX_IMAGE_PIXELS == 500_000
 
 
 @pytest.mark.parametrize(

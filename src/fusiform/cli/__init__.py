@@ -3,11 +3,8 @@
 Commands import what they use when they run, which keeps `--help` and mistakes instant.
 """
 
-import atexit
-import gc
 import os
 import sys
-import warnings
 
 import typer
 
@@ -20,6 +17,7 @@ from fusiform.cli import (
     find,
     fit,
     memory,
+    process,
     render,
     reproduce,
     review,
@@ -51,14 +49,8 @@ for command in (
 
 
 def main() -> None:
-    # File names need not be valid in the terminal's encoding.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # Pillow warns of oversized photos and odd metadata; `photos.read` deals with both.
-    warnings.filterwarnings("ignore", module="PIL")
-    # Importing and exiting each walk millions of objects that are never garbage: a sixth of a
-    # short command's time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    """Run the command in `sys.argv`, and exit with its status."""
+    process.configure()
     try:
         app(prog_name="fusiform")
     except SystemExit as stop:

@@ -47,7 +47,7 @@ class WholeTemplates:
     """Without them, the windows nearest to the finder's face are pooled."""
     consensus: int
     """How many windows are pooled, or 0 for all."""
-    mirrors: bool = False
+    mirrors: bool
     """Whether a face that it is given is averaged with its mirror image."""
 
     def layer1(self, pyramid: Pyramid, alignment: Points) -> Floats:

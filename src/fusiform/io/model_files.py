@@ -12,17 +12,19 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from fusiform.errors import ModelError
+from fusiform.io.model_migration import migrated
 
 FORMAT_VERSION = 2
 """Covers these parts' names and fields, and the constants that their arrays were learned under.
 
-Format 1 lacks some fields, whose defaults are what it meant.
+Older files go through `model_migration`, after their fingerprint has been taken.
 """
 _Part = TypeVar("_Part")
 _Arrays = dict[str, NDArray[Any]]
 
 
 def to_bytes(part: object) -> bytes:
+    """Return the file for `part`: a dataclass of arrays, scalars, tuples and such dataclasses."""
     arrays: _Arrays = {}
     outline = _outline(part, "", arrays)
     header = {"version": FORMAT_VERSION, "sha256": _digest(outline, arrays), "outline": outline}
@@ -30,7 +32,25 @@ def to_bytes(part: object) -> bytes:
 
 
 def load(path: str | os.PathLike[str], kind: type[_Part]) -> tuple[_Part, str]:
-    """The stored part and its fingerprint, which is equal only for equal contents."""
+    """Read a file that `to_bytes` wrote, in this format or an older one.
+
+    Parameters
+    ----------
+    path
+        The file.
+    kind
+        The dataclass that it must hold.
+
+    Returns
+    -------
+    part, fingerprint
+        Fingerprints are equal only for equal stored contents.
+
+    Raises
+    ------
+    ModelError
+        If the file is unreadable, damaged, too new or of another kind.
+    """
     parts = _parts_of(kind)
     name = os.fspath(path)
     try:
@@ -84,7 +104,7 @@ def _rebuild(outline: Any, arrays: _Arrays, parts: dict[str, type]) -> Any:
     if "array" in outline:
         return arrays[outline["array"]]
     members = {name: _rebuild(item, arrays, parts) for name, item in outline["fields"].items()}
-    return parts[outline["part"]](**members)
+    return parts[outline["part"]](**migrated(outline["part"], members))
 
 
 def _digest(outline: object, arrays: _Arrays) -> str:

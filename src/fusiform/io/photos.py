@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from fusiform.errors import PhotoError
+from fusiform.io.limits import MAX_PIXELS
 from fusiform.io.orientation import swaps_axes, upright
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | bytes | Image.Image | NDArray[Any]
 
-MAX_PIXELS = 250_000_000
 MIN_FACE_PIXELS = 48
 MIN_FACE_SHARE = 0.025
 SMALLEST_MIN_FACE = 20
@@ -114,18 +114,18 @@ def is_photo(path: PathLike) -> bool:
 
 
 @cache
-def _prepare_pillow() -> None:
+def _register_heif() -> None:
     import pi_heif
 
     pi_heif.register_heif_opener(thumbnails=False)
-    # Blocks this large go straight back to the system; smaller ones linger with each thread.
-    allocator = Image.core  # type: ignore[attr-defined]
-    allocator.set_block_size(max(allocator.get_block_size(), 64 * 2**20))
-    # glibc keeps freed memory only up to twice the largest block that it has unmapped. Left low,
-    # that has each photo fault its buffers in afresh, which can take as long as decoding it.
-    np.empty(30 * 2**20, np.uint8)
-    if Image.MAX_IMAGE_PIXELS is not None:
-        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+def _too_large() -> str:
+    # Pillow refuses twice its setting, which is the caller's to choose.
+    pillows = 2 * (Image.MAX_IMAGE_PIXELS or MAX_PIXELS)
+    if pillows < MAX_PIXELS:
+        return f"over Pillow's limit of {pillows // 10**6} megapixels; raise Image.MAX_IMAGE_PIXELS"
+    return f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
 @contextmanager
@@ -133,7 +133,7 @@ def _opened(source: Source, name: str) -> Iterator[Image.Image]:
     """Open a source, and turn whatever fails while it is open into a `PhotoError`."""
     if not isinstance(source, str | os.PathLike | bytes | Image.Image | np.ndarray):
         raise TypeError(f"a photo is a path, bytes, an image or an array, not {type(source)}")
-    _prepare_pillow()
+    _register_heif()
     try:
         if isinstance(source, Image.Image):
             yield source
@@ -150,7 +150,7 @@ def _opened(source: Source, name: str) -> Iterator[Image.Image]:
     except UnidentifiedImageError:
         raise PhotoError(name, "not an image") from None
     except Image.DecompressionBombError:
-        raise PhotoError(name, f"over the limit of {MAX_PIXELS // 10**6} megapixels") from None
+        raise PhotoError(name, _too_large()) from None
     except MemoryError:
         raise PhotoError(name, "not enough memory to decode it; try fewer --jobs") from None
     except Exception as error:  # Decoders report damage with every kind of exception.

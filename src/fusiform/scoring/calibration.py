@@ -33,7 +33,7 @@ class DifferenceSvm:
     supports: Floats
     weights: Floats
     gamma: float
-    signed: bool = False
+    signed: bool
     """Whether it sees the difference both ways round. If not, it sees its absolute value."""
 
     def __call__(self, first: Floats, second: Floats) -> Floats:

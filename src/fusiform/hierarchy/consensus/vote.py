@@ -41,10 +41,10 @@ class Voter:
     """Shape (tilts, window rows, window columns, channels)."""
     background: Floats
     """The mean cell of arbitrary windows, which stands in for cells outside the photo."""
-    feature: str = "hog"
-    least: float = 0.36
+    feature: str
+    least: float
     """The vote that a peak needs."""
-    sieve: Judge | None = None
+    sieve: Judge | None
     """A second look at each peak's own cells, which cheap features need and HOG does not."""
 
     def peaks(self, pyramid: Pyramid, widths: Sequence[float]) -> tuple[Points, Floats]:

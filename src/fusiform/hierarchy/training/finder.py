@@ -89,7 +89,7 @@ class FinderTrainer(TrainingSet):
             whitened = linalg.cho_solve(factor, means.T).T
             whitened /= np.vecdot(whitened, means)[:, None] + 1e-9
             templates = np.ascontiguousarray(whitened.reshape(shape), np.float32)
-            return Voter(templates, background, feature, least=-np.inf)
+            return Voter(templates, background, feature, least=-np.inf, sieve=None)
 
         return summed
 
