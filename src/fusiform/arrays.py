@@ -14,19 +14,22 @@ Points = NDArray[np.complexfloating[Any, Any]]
 
 
 def unit(vectors: Floats) -> Floats:
-    """Scale the last axis to length one. Zero vectors stay zero."""
+    """Return `vectors` with the last axis scaled to length one. Zero vectors stay zero."""
     lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     return vectors / np.maximum(lengths, 1e-12)
 
 
 def cosines(first: Floats, second: Floats) -> Floats:
-    """Of unit vectors. Taken from their difference, it keeps apart those that nearly coincide."""
+    """Return the cosines between the unit vectors `first` and `second`, row by row.
+
+    Taken from their difference, it keeps apart those that nearly coincide.
+    """
     difference = np.subtract(first, second, dtype=np.float64)
     return 1 - np.vecdot(difference, difference) / 2
 
 
 def best_cut(higher: Floats, lower: Floats) -> float:
-    """The threshold that best parts two kinds of score, counting both kinds equally."""
+    """Return the threshold that best parts `higher` from `lower` scores, counting both equally."""
     order = np.sort(np.concatenate([higher, lower]))
     cuts = (order[:-1] + order[1:]) / 2
     high, low = (np.sort(own).searchsorted(cuts) / len(own) for own in (higher, lower))
@@ -34,5 +37,5 @@ def best_cut(higher: Floats, lower: Floats) -> float:
 
 
 def logistic(logits: Floats) -> Floats:
-    """SciPy's `expit`, without the import that would slow every command's start."""
+    """Return SciPy's `expit` of `logits`, without the import that would slow every command."""
     return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -16,7 +16,20 @@ def attempts(
     jobs: int | None,
     client: Client | None,
 ) -> Iterator[_Result | PhotoError | None]:
-    """For each photo and what to do with it, if anything, the result or the error, in order."""
+    """Do some work on each photo.
+
+    Parameters
+    ----------
+    tasks
+        Each photo, with what to do with it or None for nothing.
+    jobs, client
+        The number of threads, or a Dask client whose workers do the work.
+
+    Returns
+    -------
+    iterator
+        In order, each result, or its `PhotoError`, or None where there was no work.
+    """
     named = (
         (name_of(source), located(source) if client else source, work) for source, work in tasks
     )

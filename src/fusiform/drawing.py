@@ -15,7 +15,10 @@ NOTEBOOK_SIDE = 800
 
 
 def marked(source: Source, marks: Sequence[tuple[tuple[int, int, int, int], str]]) -> Image.Image:
-    """The upright photo at full size, with a captioned box per mark. The first stands out."""
+    """Return `source` upright and at full size, with `marks` of (box, caption) drawn on it.
+
+    The first stands out. Raises PhotoError if the photo cannot be read.
+    """
     picture = Image.fromarray(read(source, colour=True, min_face=SMALLEST_MIN_FACE).pixels)
     pen = ImageDraw.Draw(picture)
     line = max(max(picture.size) // 200, 2)
@@ -32,6 +35,7 @@ def marked(source: Source, marks: Sequence[tuple[tuple[int, int, int, int], str]
 
 
 def side_by_side(pictures: Sequence[Image.Image], title: str, side: int = 320) -> Image.Image:
+    """Return `pictures` in a row under a `title`, each in a square of `side` pixels."""
     sheet = Image.new("RGB", (side * max(len(pictures), 1), side + 36), "white")
     for index, picture in enumerate(pictures):
         sheet.paste(ImageOps.pad(picture, (side - 8, side), color="white"), (side * index + 4, 36))
@@ -41,7 +45,7 @@ def side_by_side(pictures: Sequence[Image.Image], title: str, side: int = 320) -
 
 
 def captioned(pictures: dict[str, Image.Image], columns: int = 4) -> Image.Image:
-    """A sheet of pictures of one size, each over its caption."""
+    """Return a sheet, `columns` across, of `pictures` of one size, each over its caption."""
     width, height = next(iter(pictures.values())).size
     rows = -(-len(pictures) // columns)
     sheet = Image.new("RGB", (width * min(columns, len(pictures)), rows * (height + 28)), "white")
@@ -54,7 +58,7 @@ def captioned(pictures: dict[str, Image.Image], columns: int = 4) -> Image.Image
 
 
 def heat_map(similarities: NDArray[np.float32], side: int = 256) -> Image.Image:
-    """Black for unrelated, white for identical."""
+    """Return `similarities` as a square of `side` pixels: black for 0, white for 1."""
     levels = (similarities.clip(0, 1) * 255).astype(np.uint8)
     return Image.fromarray(levels if levels.size else np.zeros((1, 1), np.uint8)).resize(
         (side, side), Image.Resampling.NEAREST
@@ -62,6 +66,7 @@ def heat_map(similarities: NDArray[np.float32], side: int = 256) -> Image.Image:
 
 
 def notebook_png(picture: Image.Image) -> bytes:
+    """Shrink `picture` in place to suit a notebook, and return it as a PNG file."""
     picture.thumbnail((NOTEBOOK_SIDE, NOTEBOOK_SIDE))
     file = io.BytesIO()
     picture.save(file, "PNG")

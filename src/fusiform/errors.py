@@ -9,7 +9,7 @@ class FusiformError(Exception):
 
 
 class PhotoError(FusiformError):
-    """A photo cannot be used."""
+    """A `photo`, given by name, cannot be used for some `reason`."""
 
     def __init__(self, photo: str, reason: str) -> None:
         super().__init__(photo, reason)
@@ -20,7 +20,10 @@ class PhotoError(FusiformError):
         return f"{self.photo}: {self.reason}"
 
     def detached(self, photo: str | None = None) -> Self:
-        """A copy to keep. The original's traceback would keep the decoded pixels alive."""
+        """Return a copy to keep, naming another `photo` if one is given.
+
+        The original's traceback would keep the decoded pixels alive.
+        """
         return type(self)(photo or self.photo, self.reason)
 
 
@@ -41,12 +44,14 @@ class Skipped:
         self._errors: dict[str, PhotoError] = {}
 
     def add(self, error: PhotoError) -> None:
+        """Keep `error`, in place of any earlier one for its photo."""
         self._errors[error.photo] = error.detached()
 
     def __iter__(self) -> Iterator[PhotoError]:
         return (error for _, error in sorted(self._errors.items()))
 
     def broken(self) -> list[PhotoError]:
+        """Return the errors of the photos that could not be read at all."""
         return [error for error in self if not isinstance(error, NoFaceError)]
 
 

@@ -67,6 +67,7 @@ _one_opencv_thread = _SharedLimit(_serial_opencv)
 
 
 def available_cores() -> int:
+    """Return how many cores this process may run on."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -92,7 +93,7 @@ def on_cores(cores: int | None = None) -> Iterator[None]:
 
 
 def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
-    """The parts of one photo's work, on whichever cores have no photo of their own."""
+    """Return `work` done on each of `items`, by whichever cores have no photo of their own."""
     cores = _allowed_cores()
     if min(cores, len(items)) <= 1:
         return [work(item) for item in items]
@@ -124,9 +125,26 @@ def ordered_map(
     jobs: int | None = None,
     trivial: Callable[[_Item], bool] = lambda _: False,
 ) -> Iterator[_Result]:
-    """Yield `work(item)` in order, reading only a few items ahead so that memory stays bounded.
+    """Map on threads, reading only a few items ahead so that memory stays bounded.
 
-    Items that are `trivial` skip the threads when they can. A lone item gets all of the `jobs`.
+    Parameters
+    ----------
+    work, items
+        The function, and what to call it on. What it raises is raised here.
+    jobs
+        Threads; all cores by default. A lone item gets them all.
+    trivial
+        Says which items are too quick to be worth a thread.
+
+    Yields
+    ------
+    object
+        Each result, in order.
+
+    Raises
+    ------
+    ValueError
+        If `jobs` is under 1.
     """
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")

@@ -21,6 +21,7 @@ _Result = TypeVar("_Result")
 
 @contextmanager
 def connected(address: str | None) -> Iterator[Client | None]:
+    """Yield a client of the scheduler at `address`, or None for None, or raise ClusterError."""
     if address is None:
         yield None
         return
@@ -42,7 +43,27 @@ def remote_map(
     client: Client,
     trivial: Callable[[_Item], bool] = lambda _: False,
 ) -> Iterator[_Result]:
-    """Yield `work(item)` in order, a few tasks ahead for each thread. `trivial` ones stay here."""
+    """Map on a cluster, a few tasks ahead for each of its threads.
+
+    Parameters
+    ----------
+    work, items
+        The function, and what to call it on. Both are sent to the workers.
+    client
+        The Dask client.
+    trivial
+        Says which items are done here instead.
+
+    Yields
+    ------
+    object
+        Each result, in order.
+
+    Raises
+    ------
+    ClusterError
+        If the cluster has no workers, or gives up.
+    """
     pending: deque[tuple[list[_Item], Any]] = deque()
     remaining, ahead = iter(items), 0
 

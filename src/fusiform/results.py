@@ -20,6 +20,8 @@ Verdict = Literal["same", "different", "unsure"]
 
 @dataclass(frozen=True)
 class Face:
+    """A face that was found in a photo."""
+
     box: tuple[int, int, int, int]
     """x, y, width and height, in pixels of the photo as displayed and cut to its edges."""
     score: float
@@ -31,11 +33,14 @@ class Face:
 
     @property
     def caption(self) -> str:
+        """What is written beside its box."""
         return f"{self.score:.2f}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class RecognisedFace(Face):
+    """A face, and who a memory takes it for."""
+
     person: str | None
     """A name, a stranger group's label, or None for someone never seen."""
     familiar: bool
@@ -46,6 +51,7 @@ class RecognisedFace(Face):
 
     @property
     def caption(self) -> str:
+        """What is written beside its box."""
         return self.person or "unknown"
 
 
@@ -106,6 +112,7 @@ class Faces(Sequence[_Face], Generic[_Face]):
 
     @property
     def photo(self) -> str:
+        """The photo's path, or "the photo" if it has none."""
         return name_of(self.source)
 
     def __len__(self) -> int:
@@ -128,6 +135,8 @@ class Faces(Sequence[_Face], Generic[_Face]):
 
 @dataclass(frozen=True)
 class Verification:
+    """What `verify` concluded."""
+
     verdict: Verdict
     probability: float
     """That the two show one person, if that was as likely as not beforehand."""
@@ -136,6 +145,7 @@ class Verification:
     compared: tuple[Faces[Face], Faces[Face]] = field(repr=False)
 
     def draw(self) -> Image.Image:
+        """Return both photos side by side, under the verdict."""
         title = f"{self.verdict} (probability {self.probability:.3f})"
         return drawing.side_by_side([faces.draw() for faces in self.compared], title)
 
@@ -161,6 +171,8 @@ class Encoding:
 
 @dataclass(frozen=True)
 class Scan:
+    """The faces of each photo that was scanned, and the photos that could not be read."""
+
     photos: tuple[Faces[RecognisedFace], ...]
     errors: tuple[PhotoError, ...]
 
@@ -181,6 +193,8 @@ class Scan:
 
 @dataclass(frozen=True)
 class Enrolment:
+    """What was learned of one person, and the photos that could not be used."""
+
     person: str
     faces: tuple[int, ...]
     """The ids of the faces that were learned."""
@@ -189,6 +203,8 @@ class Enrolment:
 
 @dataclass(frozen=True)
 class Person:
+    """Someone in a memory, and how many faces it holds of them."""
+
     person: str
     """A name, or a stranger group's label."""
     familiar: bool
@@ -197,6 +213,8 @@ class Person:
 
 @dataclass(frozen=True)
 class Sleep:
+    """What `sleep` learned, and how many people and stranger groups there are after it."""
+
     learned: int
     """How many people were new or changed."""
     people: int

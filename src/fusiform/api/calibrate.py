@@ -23,7 +23,28 @@ MOST_PHOTOS = 4000
 def held_out(
     perception: Perception, photos: list[str], people: Ints, skipped: Skipped, jobs: int | None
 ) -> HeldOut:
-    """The main faces of a fair sample of the people who have several photos."""
+    """Encode the main faces of a fair sample of the people who have several photos.
+
+    Parameters
+    ----------
+    perception
+        The finder and encoder.
+    photos, people
+        Paths, and each one's person as a number.
+    skipped
+        Collects the photos that gave no face.
+    jobs
+        Threads; all cores by default.
+
+    Returns
+    -------
+    HeldOut
+
+    Raises
+    ------
+    DataError
+        If too few people are left with two photos.
+    """
     require_repeats(people)
     repeated = np.flatnonzero(
         np.isin(people, np.flatnonzero(np.bincount(people) > 1)[:MOST_PEOPLE])
@@ -51,7 +72,33 @@ def calibrate(
     seed: int = 0,
     jobs: int | None = None,
 ) -> Training:
-    """Learn an ONNX network's thresholds from one subfolder per person, and save them beside it."""
+    """Learn an ONNX network's thresholds, and save them beside it.
+
+    Parameters
+    ----------
+    folder
+        One subfolder of photos per person.
+    encoder
+        The path of the .onnx file.
+    finder
+        As for `find_faces`.
+    seed
+        Of the choice of pairs.
+    jobs
+        Threads; all cores by default.
+
+    Returns
+    -------
+    Training
+        How many people and photos were used, and the photos that were not.
+
+    Raises
+    ------
+    DataError
+        If fewer than four people have two photos that show a face.
+    ModelError
+        If the network cannot be loaded, or the encoder comes calibrated.
+    """
     if encoder in ENCODERS:
         raise ModelError(f"{encoder} comes calibrated; give the path of an .onnx network")
     perception = Perception.load(encoder, finder)

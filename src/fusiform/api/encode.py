@@ -21,9 +21,34 @@ def encode(
     jobs: int | None = None,
     client: Client | None = None,
 ) -> Encoding:
-    """The signature of every face in photos and folders, or of each photo's main face.
+    """Compute the signature of every face in photos and folders.
 
-    With a Dask `client`, its workers read the photos.
+    Parameters
+    ----------
+    photos
+        One or more photos, or folders to read recursively.
+    main_face
+        Whether to keep only each photo's main face.
+    encoder, finder, min_face
+        As for `find_faces`.
+    jobs
+        Threads; all cores by default.
+    client
+        A Dask client, whose workers then read the photos.
+
+    Returns
+    -------
+    Encoding
+        A row per face. Photos that cannot be read stop nothing, and are listed in its `errors`.
+
+    Raises
+    ------
+    ClusterError
+        If the workers cannot do the work.
+    ModelError
+        If the encoder or the finder cannot be loaded.
+    ValueError
+        If the finder is unknown, or `min_face` is under 20.
     """
     perception = Perception.load(encoder, finder, min_face)
     names: list[str] = []

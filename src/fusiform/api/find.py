@@ -14,9 +14,32 @@ def find_faces(
     finder: str | None = None,
     min_face: float | None = None,
 ) -> Faces[Face]:
-    """The faces in a path, a file's bytes, a Pillow image or an RGB array, main face first.
+    """Find the faces in a photo.
 
-    `min_face` is the narrowest face to look for, in pixels; by default 48, or 2.5% of the
-    photo's longer side if that is more. Lower is slower.
+    Parameters
+    ----------
+    photo
+        A path, a file's bytes, a Pillow image or an RGB array.
+    encoder
+        Anything that `load_encoder` takes. Some encoders bring a finder of their own, or help one.
+    finder
+        A finder's name, or None for the encoder's usual finder.
+    min_face
+        The narrowest face to look for, in pixels; by default 48, or 2.5% of the photo's longer side
+        if that is more. Lower is slower.
+
+    Returns
+    -------
+    Faces
+        Main face first, without signatures. It is empty if there is no face.
+
+    Raises
+    ------
+    PhotoError
+        If the photo cannot be read.
+    ModelError
+        If the encoder or the finder cannot be loaded.
+    ValueError
+        If the finder is unknown, or `min_face` is under 20.
     """
     return Perception.load(encoder, finder, min_face).see(photo, signatures=False)

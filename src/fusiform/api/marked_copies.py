@@ -10,6 +10,8 @@ from fusiform.results import Face, Faces
 
 
 class MarkedCopies:
+    """Saves copies in `folder`, under names that none of the `originals` has."""
+
     def __init__(self, folder: Path, originals: Iterable[Source]) -> None:
         self.folder = folder
         places = (Path(name_of(source)).resolve() for source in originals)
@@ -17,6 +19,7 @@ class MarkedCopies:
         self._taken = {name_key(place.name) for place in places if place.parent == home}
 
     def save(self, faces: Faces[Face]) -> Path:
+        """Draw `faces` on their photo, save that as a JPEG and return its path."""
         stem = Path(faces.photo).stem[:60]
         name, number = f"{stem}.faces.jpg", 1
         while name_key(name) in self._taken:

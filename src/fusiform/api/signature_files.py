@@ -20,6 +20,20 @@ def save_signatures(seen: Iterable[Faces[Face]], dimensions: int, path: PathLike
     """Write the arrays `photos`, `boxes` and `signatures`, and return their number of rows.
 
     An array's header states its shape, which is known only at the end, so rows wait on disk.
+
+    Parameters
+    ----------
+    seen
+        The faces of each photo, with signatures.
+    dimensions
+        The length of a signature.
+    path
+        The .npz file, which appears only once it is whole.
+
+    Raises
+    ------
+    DataError
+        If `path` is a folder, a photo or a memory.
     """
     folder = Path(path).parent
     with (

@@ -24,6 +24,8 @@ from fusiform.parallel import ordered_map
 
 @dataclass(frozen=True)
 class Training:
+    """What `train` or `calibrate` learned from."""
+
     model: str
     """The path to give as `encoder`."""
     people: int
@@ -33,13 +35,14 @@ class Training:
 
 
 def numbered(people: Iterable[Hashable]) -> Ints:
-    """0 for the first person mentioned, 1 for the second, and so on."""
+    """Number `people`: 0 for the first one mentioned, 1 for the second, and so on."""
     numbers: dict[Hashable, int] = {}
     keys = (name_key(person) if isinstance(person, str) else person for person in people)
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
 
 
 def labelled_photos(people: dict[str, list[str]]) -> tuple[list[str], Ints]:
+    """Return all the photos of `people`, and each one's person as a number."""
     photos = [photo for own in people.values() for photo in own]
     return photos, numbered(name for name, own in people.items() for _ in own)
 
@@ -47,6 +50,7 @@ def labelled_photos(people: dict[str, list[str]]) -> tuple[list[str], Ints]:
 def make_trainer(
     settings: Settings | None, backgrounds: Sources | None, jobs: int | None
 ) -> Trainer:
+    """Return a trainer for `train`'s arguments. Raises DataError if a background is missing."""
     scenes = [] if backgrounds is None else list(expand(backgrounds))
     for scene in scenes:
         if isinstance(scene, str | os.PathLike) and not os.path.lexists(scene):
@@ -62,9 +66,30 @@ def train(
     backgrounds: Sources | None = None,
     jobs: int | None = None,
 ) -> Training:
-    """Train on one subfolder of unaligned photos per person, and save the model at `out`.
+    """Train a hierarchy on unaligned photos, and save it.
 
-    `backgrounds` are photos with no face in them, which teach the finder what to ignore.
+    Parameters
+    ----------
+    folder
+        One subfolder of photos per person.
+    out
+        Where to save the model, which appears only once it is whole.
+    settings
+        The architecture; by default `Settings()`.
+    backgrounds
+        Photos with no face in them, which teach the finder what to ignore.
+    jobs
+        Threads; all cores by default.
+
+    Returns
+    -------
+    Training
+        The model's path, and the photos that could not be used.
+
+    Raises
+    ------
+    DataError
+        If fewer than four people have two photos that show a face, or `out` cannot be used.
     """
     people = people_in(folder)
     photos, labels = labelled_photos(people)
@@ -77,9 +102,16 @@ def train(
 class Hierarchy(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The hierarchy as a scikit-learn transformer from pictures to signatures.
 
-    `settings` chooses the architecture; `Settings.paper()` is that of Liao et al. Its fields can
-    be searched over as `settings__consensus` and so on. After `fit`, `encoder_` can be passed to
-    any function that takes an encoder.
+    After `fit`, `encoder_` can be passed to any function that takes an encoder, and `skipped_`
+    lists the photos that gave no face.
+
+    Parameters
+    ----------
+    settings
+        The architecture; `Settings.paper()` is that of Liao et al. Its fields can be searched over
+        as `settings__consensus` and so on.
+    backgrounds, jobs
+        As for `train`.
     """
 
     def __init__(
@@ -94,6 +126,7 @@ class Hierarchy(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.jobs = jobs
 
     def set_params(self, **params: Any) -> Self:
+        """Set `params`, which may include `settings__<field>`, and return this transformer."""
         nested = {key: params.pop(key) for key in list(params) if key.startswith("settings__")}
         super().set_params(**params)
         if nested:
@@ -102,7 +135,27 @@ class Hierarchy(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit(self, photos: Iterable[Source], people: Iterable[Hashable]) -> Self:
-        """Learn from each photo's main face. `skipped_` then lists the photos that gave none."""
+        """Learn from each photo's main face.
+
+        Parameters
+        ----------
+        photos
+            Unaligned photos.
+        people
+            A label for each.
+
+        Returns
+        -------
+        Hierarchy
+            This transformer.
+
+        Raises
+        ------
+        DataError
+            If fewer than four people have two photos that show a face.
+        ValueError
+            If there are not as many labels as photos.
+        """
         photos, labels = list(photos), numbered(people)
         if len(photos) != len(labels):
             raise ValueError(f"{len(photos)} photos came with {len(labels)} people")
@@ -114,7 +167,27 @@ class Hierarchy(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(
         self, photos: Iterable[Source], boxes: Sequence[Box | None] | None = None
     ) -> Floats:
-        """A signature per picture, face or not: of its box, or pooled over all of it."""
+        """Compute a signature for each picture, face or not.
+
+        Parameters
+        ----------
+        photos
+            The pictures.
+        boxes
+            For each, the (x, y, width, height) to describe, or None to pool over all of it.
+
+        Returns
+        -------
+        ndarray
+            Unit-length float32 rows.
+
+        Raises
+        ------
+        PhotoError
+            If a picture cannot be read.
+        ValueError
+            If a box misses its picture, or `fit` has not been called.
+        """
         check_is_fitted(self)
         photos = list(photos)
         tasks = zip(photos, [None] * len(photos) if boxes is None else boxes, strict=True)
@@ -122,6 +195,7 @@ class Hierarchy(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(list(rows), np.float32).reshape(-1, self.encoder_.dimensions)
 
     def save(self, path: PathLike) -> None:
+        """Save the fitted model at `path`. Raises DataError if that is a folder or a photo."""
         check_is_fitted(self)
         with replacing(path) as file:
             file.write(model_files.to_bytes(self.encoder_.model))

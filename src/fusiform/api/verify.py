@@ -30,19 +30,20 @@ SETTING_GAPS = (24.5, 33.5)
 
 @dataclass(frozen=True, eq=False)
 class MainFace:
-    """What a verdict needs of a photo."""
+    """What a verdict needs of a photo: the `signature`, and a thumbnail of the `setting`."""
 
     signature: Floats
     setting: Floats
 
     @classmethod
     def of(cls, encoder: Encoder, scene: Scene, alignment: Points) -> Self:
+        """Describe the face at `alignment` in `scene`, with this `encoder`."""
         points = grid(2 * SETTING_PIXELS, 5 * SETTING_PIXELS // 3, SETTING_PIXELS)
         setting = scene.pyramid.crop(alignment, points, SETTING_PIXELS)
         return cls(encoder.signatures(scene, alignment[None])[0], setting)
 
     def compared_with(self, other: Self, calibration: Calibration) -> tuple[float, float]:
-        """The probability of one person, and the cosine.
+        """Return the probability that `other` is this person, by `calibration`, and the cosine.
 
         Strangers look more alike in photos that look alike, as those of one camera and room do.
         """
@@ -53,12 +54,17 @@ class MainFace:
 
 
 def verdict_for(probability: float) -> Verdict:
+    """Return the verdict for a `probability` of one person."""
     if probability >= SAME_FROM:
         return "same"
     return "different" if probability <= DIFFERENT_UP_TO else "unsure"
 
 
 def main_face_of(perception: Perception, source: Source) -> tuple[Faces[Face], MainFace]:
+    """Return the main face of `source` as `perception` sees it: to show, and to compare.
+
+    Raises NoFaceError if there is none, and PhotoError if the photo cannot be read.
+    """
     scene = Scene(perception.read(source))
     detections = perception.detect(scene, main_face=True)
     if not detections:
@@ -75,12 +81,34 @@ def verify(
     finder: str | None = None,
     min_face: float | None = None,
 ) -> Verification:
-    """Whether two photos' main faces are one person. Raises `NoFaceError` if either has none."""
+    """Say whether the main faces of two photos are one person.
+
+    Parameters
+    ----------
+    first, second
+        The photos, in either order.
+    encoder, finder, min_face
+        As for `find_faces`.
+
+    Returns
+    -------
+    Verification
+        "same", "different" or "unsure", with the probability behind it.
+
+    Raises
+    ------
+    NoFaceError
+        If either photo shows no face.
+    PhotoError
+        If either cannot be read.
+    ModelError
+        If the encoder or the finder cannot be loaded, or the encoder is not calibrated.
+    ValueError
+        If the finder is unknown, or `min_face` is under 20.
+    """
     perception = Perception.load(encoder, finder, min_face)
     # Two threads must not share a Pillow image.
     each = map if isinstance(first, Image.Image) else shared_map
-    (faces, portrait), (other_faces, other) = each(
-        partial(main_face_of, perception), [first, second]
-    )
-    probability, cosine = portrait.compared_with(other, perception.encoder.calibration)
+    (faces, face), (other_faces, other) = each(partial(main_face_of, perception), [first, second])
+    probability, cosine = face.compared_with(other, perception.encoder.calibration)
     return Verification(verdict_for(probability), probability, cosine, (faces, other_faces))

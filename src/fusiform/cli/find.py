@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def listed(paths: list[str]) -> list["Source"]:
+    """Return the photos in and under `paths`. Raises DataError if there are none."""
     from fusiform.io.folders import expand
 
     if photos := list(expand(paths)):
@@ -24,7 +25,7 @@ def listed(paths: list[str]) -> list["Source"]:
 
 
 def report_faces(output: Output, faces: "Faces[Any]") -> None:
-    """What was found in a photo or, from a memory, who."""
+    """Tell `output` where the `faces` of a photo are and, if they are from a memory, who."""
     from fusiform.results import RecognisedFace
 
     records, lines = [], []

@@ -19,6 +19,8 @@ else:
 
 
 class Gate(StrEnum):
+    """The choices of `--gate`."""
+
     CALIBRATED = "calibrated"
     ENTROPY = "entropy"
 

@@ -18,11 +18,12 @@ LONGEST_TABLE = 200
 
 
 def printable(text: str) -> str:
-    """Names are users' text: their control characters must not drive the terminal."""
+    """Return `text` with its control characters escaped, so that it cannot drive the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
 def note(text: str) -> None:
+    """Print `text` on standard error."""
     print(printable(text), file=sys.stderr)
 
 
@@ -45,11 +46,13 @@ class Output:
             raise typer.Exit(1)
 
     def say(self, record: dict[str, object], *lines: str) -> None:
+        """Print one result: `record` as JSON, or else `lines`."""
         print(json.dumps(record) if self.as_json else "\n".join(map(printable, lines)), flush=True)
 
     def table(
         self, records: Iterable[dict[str, object]], rows: Iterable[Sequence[str]], *headings: str
     ) -> None:
+        """Print many results: `records` as JSON, or else `rows` under `headings`."""
         if self.as_json:
             for record in records:
                 self.say(record)
@@ -73,6 +76,7 @@ class Output:
         Console().print(table)
 
     def fail(self, error: PhotoError) -> None:
+        """Report a photo's `error`, and go on."""
         self.failed = True
         if self.as_json:
             self.say({"photo": error.photo, "error": error.reason})
@@ -80,6 +84,7 @@ class Output:
             note(str(error))
 
     def successes(self, outcomes: Iterable[_Item | PhotoError]) -> Iterator[_Item]:
+        """Yield the `outcomes` that are results, and report those that are errors."""
         for outcome in outcomes:
             if isinstance(outcome, PhotoError):
                 self.fail(outcome)
@@ -88,7 +93,7 @@ class Output:
 
 
 def tracked(items: Iterable[_Item], doing: str, total: int) -> Iterator[_Item]:
-    """Show a progress bar while `items` are used up, if someone is watching."""
+    """Yield `items`, `total` in all, with a bar labelled `doing` if someone is watching."""
     if not sys.stderr.isatty():
         yield from items
         return
@@ -117,4 +122,5 @@ def stages_shown() -> Iterator[None]:
 
 
 def counted(number: int, one: str, many: str = "") -> str:
+    """Return `number` with its noun: `one`, or else `many`, which by default adds an s."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Preset(StrEnum):
+    """The choices of `--preset`."""
+
     DEFAULT = "default"
     PAPER = "paper"
     PAPER_SVM = "paper-svm"
@@ -59,6 +61,7 @@ def train(
 
 
 def report_training(output: Output, result: "Training", done: str) -> None:
+    """Tell `output` what `result` skipped, and what was `done`: "Trained" or "Calibrated"."""
     for error in result.skipped:
         if isinstance(error, NoFaceError):
             note(str(error))

@@ -19,6 +19,8 @@ BUNDLED_MODEL = Path(__file__).parents[1] / "models" / "hierarchy.safetensors"
 
 @dataclass(frozen=True, eq=False)
 class Layers:
+    """Each layer's response to one picture."""
+
     box: geometry.Box
     """The window that was described: the given box, or the consensus's strongest."""
     layer1: tuple[Floats, ...]
@@ -30,6 +32,8 @@ class Layers:
 
 
 class HierarchyEncoder(Encoder):
+    """A trained `model` as an `Encoder`, under a `name` and a `fingerprint`."""
+
     needs_colour = False
 
     def __init__(self, model: Model, name: str = "unsaved", fingerprint: str = "unsaved") -> None:
@@ -41,10 +45,30 @@ class HierarchyEncoder(Encoder):
         self.consensus = model.lower.finder
 
     def signatures(self, scene: Scene, alignments: Points) -> Floats:
+        """See `Encoder.signatures`."""
         return self.model.signatures(scene.pyramid, alignments)
 
     def layers(self, photo: Source, box: geometry.Box | None = None) -> Layers:
-        """Every layer's response to any picture, inside `box` or pooling over all of it."""
+        """Compute every layer's response to any picture, face or not.
+
+        Parameters
+        ----------
+        photo
+            The picture.
+        box
+            The (x, y, width, height) to describe, in displayed pixels. None pools over all of it.
+
+        Returns
+        -------
+        Layers
+
+        Raises
+        ------
+        PhotoError
+            If the picture cannot be read.
+        ValueError
+            If the box is under 4 pixels either way, or misses the picture.
+        """
         scene, lower = Scene(read(photo)), self.model.lower
         if box is None:
             alignment = lower.finder.strongest(scene.pyramid, scene.min_face)

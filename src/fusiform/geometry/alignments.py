@@ -20,38 +20,43 @@ Box = tuple[float, float, float, float]
 
 @cache
 def grid(rows: int, columns: int, pixels_per_face: float, centre: complex = 0j) -> Points:
-    """The canonical position of each pixel of a crop."""
+    """Return the canonical position of each pixel of a crop, shape (`rows`, `columns`).
+
+    A face is `pixels_per_face` wide in it, and its middle is at the canonical point `centre`.
+    """
     y, x = np.ogrid[:rows, :columns]
     pixels = x - (columns - 1) / 2 + 1j * (y - (rows - 1) / 2)
     return (centre + pixels / pixels_per_face).astype(np.complex64)
 
 
 def mirrored(points: Points) -> Points:
+    """Return canonical `points` reflected in the face's midline."""
     return -points.conj()
 
 
 def moved(alignments: Points, moves: Floats) -> Points:
-    """Apply moves of (right, down, log growth, turn), given in each face's own coordinates."""
+    """Return `alignments` after `moves` of (right, down, log growth, turn), in face coordinates."""
     steps = np.array(moves, np.float64, order="C").view(np.complex128)
     steps[..., 1] = np.expm1(steps[..., 1])
     return alignments + alignments[..., 1:] * steps
 
 
 def moves_between(starts: Points, ends: Points) -> Floats:
-    """The inverse of `moved`: what takes each start to its end."""
+    """Return the moves that take `starts` to `ends`: the inverse of `moved`."""
     shift = (ends[..., 0] - starts[..., 0]) / starts[..., 1]
     spin = np.log(ends[..., 1] / starts[..., 1])
     return np.stack([shift.real, shift.imag, spin.real, spin.imag], axis=-1)
 
 
 def to_boxes(alignments: Points) -> Floats:
+    """Return an upright (x, y, width, height) for each of the `alignments`."""
     widths = abs(alignments[..., 1])
     corners = alignments[..., 0] - widths * (1 + 1j * BOX_ASPECT) / 2
     return np.stack([corners.real, corners.imag, widths, widths * BOX_ASPECT], axis=-1)
 
 
 def from_box(box: Box) -> Points:
-    """The upright alignment with the box's centre and area."""
+    """Return the upright alignment with the centre and area of `box`."""
     x, y, width, height = box
     return np.array([complex(x + width / 2, y + height / 2), np.sqrt(width * height / BOX_ASPECT)])
 
@@ -70,7 +75,20 @@ def overlaps(alignments: Points, alignment: Points) -> Floats:
 
 
 def separate(alignments: Points, strengths: Floats, most_overlap: float) -> Ints:
-    """Indices of the alignments that no stronger one covers, strongest first."""
+    """Suppress non-maxima, greedily.
+
+    Parameters
+    ----------
+    alignments, strengths
+        The candidates, and what ranks them.
+    most_overlap
+        The most that two survivors may overlap, as `overlaps` measures it.
+
+    Returns
+    -------
+    ndarray
+        The survivors' indices, strongest first.
+    """
     waiting, kept = np.argsort(-strengths, kind="stable"), []
     while len(waiting):
         kept.append(waiting[0])

@@ -7,7 +7,24 @@ from fusiform.arrays import Bytes, Points
 
 
 def crop(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
-    """A square picture with the face at `alignment` moved to `target`. Black beyond the photo."""
+    """Cut a face out, upright and at a given size.
+
+    Parameters
+    ----------
+    pixels
+        The photo, grey or in colour.
+    alignment
+        Where the face is in the photo.
+    side
+        The width and height of the crop, in pixels.
+    target
+        Where the face is to be in the crop.
+
+    Returns
+    -------
+    ndarray
+        The crop, which is black beyond the photo.
+    """
     shrink = int(abs(alignment[1] / target[1]) + 0.5)
     if shrink > 1:
         # Warping alone would skip pixels, and alias.
@@ -23,7 +40,20 @@ def crop(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
 
 
 def around(pixels: Bytes, alignment: Points, near: complex, far: complex) -> tuple[Bytes, Points]:
-    """The part of a photo between two corners, given in face widths from the face's centre."""
+    """Take the surroundings of a face, without resampling.
+
+    Parameters
+    ----------
+    pixels, alignment
+        The photo, and the face in it.
+    near, far
+        The top left and bottom right corners, in face widths from the face's centre.
+
+    Returns
+    -------
+    part, alignment
+        A view of the photo, and where the face is in that.
+    """
     first, last = (alignment[0] + abs(alignment[1]) * corner for corner in (near, far))
     height, width = pixels.shape[:2]
     left, top = int(np.clip(first.real, 0, width - 2)), int(np.clip(first.imag, 0, height - 2))

@@ -13,7 +13,7 @@ LANDMARKS = np.array([-EYE.conjugate(), EYE, NOSE, -_MOUTH_CORNER.conjugate(), _
 
 
 def alignment_of(landmarks: Points) -> Points:
-    """The alignment that lays the canonical landmarks closest to these."""
+    """Return the least-squares alignment for each row of five `landmarks`, shape (..., 2)."""
     centred = LANDMARKS - LANDMARKS.mean()
     axis = landmarks @ centred.conj() / (centred @ centred.conj())
     return np.stack([landmarks.mean(axis=-1) - axis * LANDMARKS.mean(), axis], axis=-1)

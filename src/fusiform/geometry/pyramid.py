@@ -14,7 +14,7 @@ OUTSIDE = -1.0
 
 
 class Pyramid:
-    """A photo and its halvings, packed in one buffer so that a kernel can choose among them.
+    """A `grey` photo and its halvings, in one buffer so that a kernel can choose among them.
 
     Coordinates are continuous: the first pixel covers 0 to 1.
     """
@@ -38,6 +38,7 @@ class Pyramid:
 
     @classmethod
     def of_rgb(cls, pixels: Bytes) -> Self:
+        """Return the pyramid of RGB `pixels`, turned grey."""
         return cls(grey_of(pixels))
 
     def scaled(self, scale: float) -> Bytes:

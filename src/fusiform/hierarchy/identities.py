@@ -23,6 +23,7 @@ class PersonPooling:
 
     @property
     def dimensions(self) -> int:
+        """The length of a signature."""
         return len(self.starts)
 
     def __call__(self, responses: Floats) -> Floats:
@@ -53,6 +54,7 @@ class Discriminant:
 
     @property
     def dimensions(self) -> int:
+        """The length of a signature."""
         return len(self.projection.offsets)
 
     def __call__(self, responses: Floats) -> Floats:

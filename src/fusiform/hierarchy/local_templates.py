@@ -41,12 +41,14 @@ def patches(window: Window, pyramid: Pyramid, alignment: Points) -> tuple[Floats
 
 
 def describe(appearance: Linear, patches: Floats, positions: Floats) -> Floats:
-    """Rows of a patch's unit-length components, and its weighted position."""
+    """Return a row for each patch: its unit-length `appearance`, and its weighted position."""
     return _tagged(patches @ appearance.weights, appearance.offsets, positions)
 
 
 @dataclass(frozen=True)
 class LocalTemplates:
+    """The prototypes, and how patches are described to them."""
+
     window: Window
     appearance: Linear
     """From a patch to its half-whitened principal components."""
@@ -55,9 +57,11 @@ class LocalTemplates:
     """The squared distance over which a prototype's pull falls by a factor of e."""
 
     def layer1(self, pyramid: Pyramid, alignment: Points) -> Floats:
+        """Return the cells at `alignment` in `pyramid`, shape (rows, columns, channels)."""
         return np.sqrt(_histograms(self.window, pyramid, alignment)[0])
 
     def respond(self, pyramid: Pyramid, alignment: Points) -> Floats:
+        """Return layer 2 of the face at `alignment` in `pyramid`."""
         points = describe(self.appearance, *patches(self.window, pyramid, alignment))
         closeness = self._closeness
         return _pool(points, points @ closeness.weights, closeness.offsets, self.prototypes)

@@ -23,7 +23,7 @@ class LowerLayers:
     templates: tuple[LocalTemplates | WholeTemplates, ...]
 
     def respond(self, pyramid: Pyramid, alignment: Points) -> Floats:
-        """Layer 2 of one face, concatenated over the feature types."""
+        """Return layer 2 of the face at `alignment` in `pyramid`, over all feature types."""
         return np.hstack([bank.respond(pyramid, alignment) for bank in self.templates])
 
     def respond_anywhere(self, pyramid: Pyramid, strongest: Points) -> Floats:
@@ -44,11 +44,14 @@ class LowerLayers:
 
 @dataclass(frozen=True)
 class Model:
+    """Everything that training learns, and that a model file holds."""
+
     lower: LowerLayers
     identities: Discriminant | PersonPooling
     calibration: Calibration
 
     def signatures(self, pyramid: Pyramid, alignments: Points) -> Floats:
+        """Return a unit-length row for each of the `alignments` in `pyramid`."""
         if not len(alignments):
             return np.empty((0, self.identities.dimensions), np.float32)
         return self.identities(

@@ -13,6 +13,8 @@ _CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The architecture of a hierarchy. Raises ValueError for a field that is out of range."""
+
     templates: Literal["local", "whole"] = "local"
     """Layer 2: small templates pooled locally, or the paper's whole faces pooled by maximum."""
     identities: Literal["learned", "mean", "max"] = "learned"
@@ -68,10 +70,13 @@ class Settings:
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
-        """The architecture of Liao et al., whitened and at a size that a laptop affords."""
+        """Return the architecture of Liao et al., whitened and laptop-sized, with any `changes`."""
         return replace(cls(templates="whole", identities="mean"), **changes)
 
     @classmethod
     def literal(cls, **changes: Any) -> Self:
-        """The same, read literally: hashed votes over twelve scales, and no whitening."""
+        """Return the paper read literally, with any `changes`.
+
+        That is hashed votes over twelve scales, and no whitening.
+        """
         return replace(cls.paper(voting="hashed", scales=12, whiten=False), **changes)

@@ -25,6 +25,7 @@ BLOCK = 256
 
 
 def face_window(feature: str) -> Window:
+    """Return the window of a whole-face template, for one `feature` type."""
     return Window(rows=13, columns=10, pixels_per_cell=8, pixels_per_face=80, feature=feature)
 
 
@@ -36,6 +37,8 @@ def reduced(rows: Floats, basis: Linear | None, whitened: bool) -> Floats:
 
 @dataclass(frozen=True)
 class WholeTemplates:
+    """The stored faces of one feature type, and how windows are chosen for them."""
+
     window: Window
     templates: Floats
     """Shape (faces, rotations, values), already passed through `reduced`."""
@@ -51,6 +54,7 @@ class WholeTemplates:
     """Whether a face that it is given is averaged with its mirror image."""
 
     def layer1(self, pyramid: Pyramid, alignment: Points) -> Floats:
+        """Return the cells at `alignment` in `pyramid`, shape (rows, columns, channels)."""
         window = self.window
         return window.template(pyramid, alignment).reshape(window.rows, window.columns, -1)
 
@@ -93,6 +97,7 @@ class WholeTemplates:
         return self.window.everywhere(pyramid, width * SCALE_STEP**steps)
 
     def by_popularity(self, windows: Windows) -> Ints:
+        """Return the indices of `windows`, those with the most collisions first."""
         if self.tables is None:
             return np.arange(len(windows))
         return np.argsort(-self.tables.votes(windows), kind="stable")

@@ -13,7 +13,11 @@ log = logging.getLogger(__name__)
 
 
 def fetch(url: str, path: Path, sha256: str | None = None) -> Path:
-    """Download unless it is there. The file appears only once it is whole."""
+    """Download `url` to `path` unless it is there, and return the path.
+
+    The file appears only once it is whole. Raises DataError if the download fails or does not match
+    `sha256`.
+    """
     import pooch
 
     pooch.get_logger().setLevel(logging.WARNING)
@@ -37,6 +41,7 @@ class Published:
     sha256: str
 
     def read(self) -> bytes:
+        """Return the file, downloading it once. Raises ModelError if it is missing or altered."""
         own = in_data_folder("models", self.filename)
         path = own or self._download()
         content = path.read_bytes()

@@ -15,10 +15,28 @@ from fusiform.io.photos import PathLike, is_photo
 def replacing(
     path: PathLike, *, over_photo: bool = False, permissions_of: PathLike | None = None
 ) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` once it is complete.
+    """Open a file that takes the place of another once it is complete.
 
-    Only its owner can read it, unless it takes the group and `permissions_of` another file.
     Enter it before long work, so that a path that cannot be written fails at once.
+
+    Parameters
+    ----------
+    path
+        The file to make or replace.
+    over_photo
+        Whether that may be a photo.
+    permissions_of
+        A file whose group and permissions it takes. Otherwise only its owner can read it.
+
+    Yields
+    ------
+    file
+        Open for writing bytes.
+
+    Raises
+    ------
+    DataError
+        If `path` is a folder, a device, a database, or a photo that may not be replaced.
     """
     if os.path.exists(path) and not os.path.isfile(path):
         raise DataError(f"{os.fspath(path)} is a folder or a device; give the name of a file")

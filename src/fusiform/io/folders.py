@@ -25,7 +25,7 @@ Sources = Source | Iterable[Source]
 
 
 def expand(sources: Sources) -> Iterator[Source]:
-    """Replace each folder by the photos below it, in name order. A folder is read only once."""
+    """Yield `sources`, with each folder replaced, once, by the photos below it in name order."""
     if isinstance(sources, str | os.PathLike | bytes | Image.Image):
         sources = [sources]
     elif isinstance(sources, np.ndarray) and sources.dtype.kind not in "OU":
@@ -69,13 +69,16 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
 
 
 def name_key(name: str) -> str:
-    """Names with the same key are one person: case, Unicode form and spacing do not count."""
+    """Return `name` without its case, Unicode form and spacing. Equal keys are one person."""
     folded = unicodedata.normalize("NFKD", name).casefold()
     return " ".join(unicodedata.normalize("NFKC", folded).split())
 
 
 def people_in(folder: PathLike) -> dict[str, list[str]]:
-    """The photos of each person, from one subfolder per person."""
+    """Return each person's photos, from one subfolder of `folder` per person.
+
+    Raises DataError if it cannot be read, or has no such subfolder.
+    """
     try:
         entries = [entry for entry in _entries(folder) if os.path.isdir(entry.path)]
     except OSError as error:

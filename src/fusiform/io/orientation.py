@@ -24,10 +24,12 @@ def _steps(orientation: int) -> tuple[bool, bool, bool]:
 
 
 def swaps_axes(orientation: int) -> bool:
+    """Return whether `orientation` exchanges width and height."""
     return _steps(orientation)[0]
 
 
 def upright(pixels: NDArray[np.uint8], orientation: int) -> NDArray[np.uint8]:
+    """Return stored `pixels` as they are displayed under `orientation`."""
     swap, flip_x, flip_y = _steps(orientation)
     turned = cv2.transpose(pixels) if swap else pixels
     if flip_x or flip_y:
@@ -36,18 +38,20 @@ def upright(pixels: NDArray[np.uint8], orientation: int) -> NDArray[np.uint8]:
 
 
 def as_displayed(area: Area, orientation: int) -> Area:
+    """Return where a stored `area` is displayed under `orientation`."""
     swap, flip_x, flip_y = _steps(orientation)
     x, y, width, height = (area[1], area[0], area[3], area[2]) if swap else area
     return 1 - x if flip_x else x, 1 - y if flip_y else y, width, height
 
 
 def as_stored(area: Area, orientation: int) -> Area:
-    """Only the two quarter turns are not their own inverses."""
+    """Return where an `area` displayed under `orientation` is stored."""
+    # Only the two quarter turns are not their own inverses.
     return as_displayed(area, {6: 8, 8: 6}.get(orientation, orientation))
 
 
 def overlap(first: Area, second: Area) -> float:
-    """The area in common, over that of the union."""
+    """Return the intersection over union of the areas `first` and `second`."""
     common = 1.0
     for axis in (0, 1):
         sides = first[axis + 2], second[axis + 2]

@@ -36,6 +36,8 @@ _large_decode = threading.Lock()
 
 @dataclass(frozen=True, eq=False)
 class Photo:
+    """A decoded photo, upright and perhaps reduced."""
+
     name: str
     width: int
     height: int
@@ -49,31 +51,55 @@ class Photo:
 
     @property
     def grey(self) -> NDArray[np.uint8]:
+        """The pixels in grey."""
         return self.pixels if self.pixels.ndim == 2 else grey_of(self.pixels)
 
 
 def grey_of(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Return the luma of `rgb` pixels."""
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
 def name_of(source: Source) -> str:
+    """Return what to call `source` in a message: its path, if it has one."""
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "the photo"
 
 
 def located(source: Source) -> Source:
-    """The same photo to a process in another folder."""
+    """Return `source` as a process in another folder must name it."""
     return os.path.join(os.getcwd(), source) if isinstance(source, str | os.PathLike) else source
 
 
 def usual_min_face(width: int, height: int) -> float:
+    """Return the default `min_face` for a photo of this `width` and `height`."""
     return max(MIN_FACE_PIXELS, MIN_FACE_SHARE * max(width, height))
 
 
 def read(source: Source, *, colour: bool = False, min_face: float | None = None) -> Photo:
-    """Decode a path, a file's bytes, a Pillow image or an array, or raise `PhotoError`.
+    """Decode a photo by its content, upright and in 8 bits.
 
-    `min_face` defaults to 48 pixels or 2.5% of the longer side, whichever is more. Large photos
-    are halved for as long as such a face keeps 48 pixels.
+    Parameters
+    ----------
+    source
+        A path, a file's bytes, a Pillow image, or a grey, RGB or RGBA array.
+    colour
+        Whether to give RGB or grey.
+    min_face
+        The narrowest face that will be looked for; by default 48 pixels or 2.5% of the longer side,
+        whichever is more. Large photos are halved for as long as such a face keeps 48 pixels.
+
+    Returns
+    -------
+    Photo
+
+    Raises
+    ------
+    PhotoError
+        If it is missing, damaged, too large or no image.
+    TypeError
+        If `source` is of another type.
+    ValueError
+        If `min_face` is under 20.
     """
     if min_face is not None and not min_face >= SMALLEST_MIN_FACE:
         raise ValueError(f"min_face must be at least {SMALLEST_MIN_FACE} pixels, not {min_face}")
@@ -92,12 +118,14 @@ def read(source: Source, *, colour: bool = False, min_face: float | None = None)
 
 @dataclass(frozen=True)
 class Metadata:
+    """A photo's EXIF orientation, and its XMP packet, which may be empty."""
+
     orientation: int
     xmp: bytes
 
 
 def metadata(path: PathLike) -> Metadata:
-    """Read without decoding the pixels, where the format allows."""
+    """Return the metadata at `path`, without decoding if the format allows, or raise PhotoError."""
     with _opened(path, name_of(path)) as image:
         # The HEIC decoder turns the picture itself, and says how.
         orientation = image.info.get("original_orientation") or _orientation(image)
@@ -105,7 +133,7 @@ def metadata(path: PathLike) -> Metadata:
 
 
 def is_photo(path: PathLike) -> bool:
-    """Whether the file starts like a photo, whatever its name."""
+    """Return whether the file at `path` starts like a photo, whatever its name."""
     try:
         with _opened(path, name_of(path)):
             return True

@@ -31,17 +31,20 @@ _Element = etree._Element
 
 @dataclass(frozen=True)
 class Region:
+    """A named face."""
+
     name: str
     area: Area
     """On the picture as stored, before its EXIF orientation."""
     is_guess: bool = False
 
     def repeats(self, other: "Region") -> bool:
+        """Return whether `other` gives the same name to the same face."""
         return self.name == other.name and overlap(self.area, other.area) > SAME_FACE
 
 
 class Packet:
-    """Raises `ValueError` for what is not XMP."""
+    """The XMP in `content`, to read and edit. Raises ValueError for what is not XMP."""
 
     def __init__(self, content: bytes) -> None:
         if len(content) > LARGEST_PACKET:
@@ -59,6 +62,7 @@ class Packet:
         self._rdf = rdf
 
     def to_bytes(self) -> bytes:
+        """Return the packet as UTF-8."""
         return etree.tostring(self._tree, encoding="utf-8")
 
     def regions(self) -> list[Region]:
@@ -70,7 +74,11 @@ class Packet:
         ]
 
     def replace_ours(self, regions: Sequence[Region], stored_size: tuple[int, int]) -> bool:
-        """Put these in place of what fusiform wrote before. Returns whether anything changed."""
+        """Put `regions` in place of what fusiform wrote before, in this packet.
+
+        Returns whether anything changed. `stored_size` is the picture's width and height before its
+        EXIF orientation.
+        """
         ledger = list(self._ledger())
         faces = [(item, own, any(map(own.repeats, ledger))) for item, own in self._faces()]
         others = [own for _, own, is_ours in faces if not is_ours]

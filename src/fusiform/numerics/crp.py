@@ -8,10 +8,20 @@ from fusiform.arrays import Floats, Ints
 def local_map(
     log_likelihoods: Floats, sizes: Ints | Floats, new_log_likelihood: float, alpha: float = 1.0
 ) -> int | None:
-    """The most probable cluster for one observation, or None if that is a new cluster.
+    """Assign one observation to its most probable cluster.
 
-    The prior of a cluster is proportional to its size, and that of a new one to `alpha`. The
-    likelihoods are the caller's: of a signature, or of pixels.
+    Parameters
+    ----------
+    log_likelihoods, sizes
+        For each cluster, the observation's likelihood (of a signature, or of pixels) and the number
+        of members, to which the prior is proportional.
+    new_log_likelihood, alpha
+        The same for a new cluster.
+
+    Returns
+    -------
+    int or None
+        The cluster's index, or None for a new one.
     """
     if not len(sizes):
         return None

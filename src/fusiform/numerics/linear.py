@@ -11,6 +11,8 @@ from fusiform.jit import kernel
 
 @dataclass(frozen=True)
 class Linear:
+    """Called on rows of features, it gives `features @ weights + offsets`."""
+
     weights: Floats
     """Shape (inputs, outputs)."""
     offsets: Floats
@@ -30,7 +32,7 @@ class CompactLinear:
 
     @classmethod
     def rounded(cls, exact: Linear, centre: Floats) -> Self:
-        """Round the weights so that the input `centre` still maps to the same point."""
+        """Return the `exact` map rounded, so that the input `centre` keeps its image."""
         step_sizes = (abs(exact.weights).max(axis=0) / 127 + 1e-20).astype(np.float32)
         steps = np.ascontiguousarray(np.rint(exact.weights / step_sizes).T, np.int8)
         offsets = exact(centre) - (steps @ centre) * step_sizes

@@ -11,7 +11,7 @@ _Network = TypeVar("_Network")
 
 
 class Replicas(Generic[_Network]):
-    """An OpenCV network serves one thread at a time, so busy threads each borrow a copy."""
+    """An OpenCV network serves one thread at a time, so each borrows a copy from `make`."""
 
     def __init__(self, make: Callable[[], _Network]) -> None:
         self._make = make
@@ -20,6 +20,7 @@ class Replicas(Generic[_Network]):
 
     @contextmanager
     def borrowed(self) -> Iterator[_Network]:
+        """Yield a copy that no other thread is using."""
         try:
             network = self._idle.get_nowait()
         except Empty:

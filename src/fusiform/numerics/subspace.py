@@ -8,7 +8,7 @@ from fusiform.numerics.linear import Linear
 
 
 def principal_axes(rows: Floats, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Up to `count` leading axes of `rows` (not centred here) as columns, and their variances.
+    """Return up to `count` leading axes of uncentred `rows`, as columns, and their variances.
 
     This is randomised subspace iteration. scikit-learn's spends most of its time in LU and QR
     factorisations; orthogonalising through the small Gram matrix leaves only matrix products.
@@ -30,7 +30,10 @@ def _orthonormal(columns: Floats) -> Floats:
 
 
 def whitening(rows: Floats, count: int, power: float, rng: np.random.Generator) -> Linear:
-    """Centre, project onto principal axes, and divide each by its deviation to the `power`."""
+    """Return the map that centres `rows` and projects them on `count` principal axes.
+
+    Each axis is divided by its deviation to the `power`.
+    """
     mean = rows.mean(axis=0)
     axes, variances = principal_axes(rows - mean, count, rng)
     axes /= variances ** (power / 2)
@@ -38,7 +41,10 @@ def whitening(rows: Floats, count: int, power: float, rng: np.random.Generator) 
 
 
 def ridge(features: Floats, targets: Floats, penalty: float) -> Linear:
-    """Ridge regression with a penalty per sample. Centres `features` in place."""
+    """Regress `targets` on `features`, with a ridge `penalty` per sample, and return the map.
+
+    `features` are centred in place.
+    """
     mean, offsets = features.mean(axis=0), targets.mean(axis=0)
     features -= mean
     # With fewer samples than features, the dual form is the smaller system.

@@ -40,6 +40,7 @@ class DifferenceSvm:
         return self.kernel(first - second) @ self.weights
 
     def kernel(self, differences: Floats) -> Floats:
+        """Return the kernel between each row of `differences` and each support vector."""
         lengths = np.vecdot(differences, differences)[..., None] + np.vecdot(
             self.supports, self.supports
         )
@@ -61,7 +62,10 @@ class Calibration:
     """How much of two strangers' score a shared camera, room and light can account for."""
 
     def probability(self, first: Floats, second: Floats, shared_setting: float = 0) -> Floats:
-        """`shared_setting`, from 0 to 1, weakens a match. It never reverses one."""
+        """Return the probability that signatures `first` and `second` are one person, by row.
+
+        `shared_setting`, from 0 to 1, weakens a match. It never reverses one.
+        """
         scores = self.svm(first, second) if self.svm else cosines(first, second)
         margins = scores.astype(np.float64) - self.threshold
         margins -= np.clip(MOST_DISCOUNT * margins, 0, shared_setting * self.setting_lift)

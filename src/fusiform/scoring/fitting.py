@@ -29,7 +29,10 @@ class HeldOut:
     def pairs(
         self, rng: np.random.Generator, most: int | None = None
     ) -> tuple[Floats, Floats, Bools]:
-        """As many pairs of one person as of two, with every person counting equally."""
+        """Draw up to `most` pairs: the first signatures, the second, and which are one person.
+
+        There are as many pairs of one person as of two, and every person counts equally.
+        """
         photos, pairs = self._by_person(), []
         for index, own in enumerate(photos):
             for _ in range(PAIRS_PER_PERSON if len(own) > 1 else 0):
@@ -41,7 +44,7 @@ class HeldOut:
         return self.signatures[firsts], self.signatures[seconds], same
 
     def stranger_cosines(self, photos_each: int) -> Floats:
-        """Of single photos with the mean of some photos of each other person."""
+        """Return single photos' cosines with the mean of `photos_each` of each other person."""
         photos = sorted(self._by_person(), key=len, reverse=True)
         # People with one photo are many, and would hide the wider tail of the means.
         gallery = [own[:photos_each] for own in photos[:GALLERY_PEOPLE] if len(own) > 1]
@@ -55,6 +58,7 @@ class HeldOut:
 
 
 def require_repeats(people: Ints, fewest: int = FEWEST_PEOPLE) -> None:
+    """Raise DataError unless at least `fewest` of the labels in `people` occur twice."""
     repeated = np.count_nonzero(np.bincount(people) > 1)
     if repeated < fewest:
         raise DataError(
@@ -64,7 +68,7 @@ def require_repeats(people: Ints, fewest: int = FEWEST_PEOPLE) -> None:
 
 
 def deal(people: Ints, folds: int) -> Ints:
-    """A fold for each photo, dealing people out by photo count so that the folds are alike."""
+    """Return one of `folds` for each photo, dealing `people` by photo count to keep folds alike."""
     counts = np.bincount(people)
     folds = min(folds, int(np.count_nonzero(counts > 1)) // 2)
     ranks = np.argsort(np.argsort(-counts, kind="stable"))
@@ -72,7 +76,10 @@ def deal(people: Ints, folds: int) -> Ints:
 
 
 def fit_cosine(groups: Sequence[HeldOut], rng: np.random.Generator) -> Calibration:
-    """Signatures are compared only within a group, as each may come from another model."""
+    """Return a calibration of the cosine, fitted on pairs that `rng` draws from `groups`.
+
+    Signatures are compared only within a group, as each may come from another model.
+    """
     pairs = [group.pairs(rng) for group in groups]
     scores = np.hstack([cosines(first, second) for first, second, _ in pairs])
     same = np.hstack([same for *_, same in pairs])
@@ -80,6 +87,7 @@ def fit_cosine(groups: Sequence[HeldOut], rng: np.random.Generator) -> Calibrati
 
 
 def fit_difference_svm(first: Floats, second: Floats, same: Bools) -> DifferenceSvm:
+    """Return an SVM that tells from `first - second` which pairs are the `same` person."""
     differences = (first - second).astype(np.float32)
     gamma = float(1 / (np.vecdot(differences, differences).mean() + 1e-9))
     everything = DifferenceSvm(differences, np.empty(0), gamma, signed=True)
@@ -90,7 +98,7 @@ def fit_difference_svm(first: Floats, second: Floats, same: Bools) -> Difference
 
 
 def fit_svm(teachers: HeldOut, group: HeldOut, rng: np.random.Generator) -> Calibration:
-    """The SVM learns from `teachers`, whom layer 3 may know, and is calibrated on `group`."""
+    """Return an SVM trained on `teachers`, whom layer 3 may know, and calibrated on `group`."""
     svm = fit_difference_svm(*teachers.pairs(rng, SVM_PAIRS))
     first, second, same = group.pairs(rng)
     return Calibration(

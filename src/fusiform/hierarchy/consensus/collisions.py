@@ -18,6 +18,8 @@ GROUP = 4
 
 @dataclass(frozen=True)
 class HashTables:
+    """The hash codes of a set of templates."""
+
     probes: Ints
     """Which values each hash compares, shape (tables, bits / 2, 4)."""
     codes: Ints
@@ -25,12 +27,13 @@ class HashTables:
 
     @classmethod
     def of(cls, templates: Floats, tables: int, bits: int, rng: np.random.Generator) -> Self:
+        """Hash rows of `templates` into `tables` codes of `bits` each, with random probes."""
         probes = rng.integers(templates.shape[1], size=(tables, bits // 2, GROUP))
         starts = np.arange(len(templates)) * templates.shape[1]
         return cls(probes, np.sort(hash_codes(templates.ravel(), starts, probes)))
 
     def votes(self, windows: Windows) -> Ints:
-        """How many templates each window collides with, summed over the tables."""
+        """Return how many templates each of the `windows` collides with, over all tables."""
         hashed = np.hstack([hash_codes(*plane) for plane in windows.addresses(self.probes)])
         votes = np.zeros(len(windows), np.int64)
         for stored, codes in zip(self.codes, hashed, strict=True):
@@ -42,7 +45,7 @@ class HashTables:
 
 @kernel
 def hash_codes(values: Floats, starts: Ints, probes: Ints) -> Ints:
-    """Of the vector at each of `starts`, shape (tables, vectors)."""
+    """Hash the vector at each of `starts` in `values` by `probes`, shape (tables, vectors)."""
     tables, groups, _ = probes.shape
     codes, offsets = np.empty((tables, len(starts)), np.int64), probes.astype(np.uint32)
     for index in range(len(starts)):

@@ -30,6 +30,8 @@ PORTRAIT_AREA = 8
 
 @dataclass(frozen=True)
 class Finder:
+    """The consensus: a `voter` proposes, `steps` bring into register, and a `judge` decides."""
+
     voter: Voter
     steps: Steps
     judge: Judge
@@ -42,11 +44,26 @@ class Finder:
         main_face: bool = False,
         second_opinion: Callable[[Points], Floats] | None = None,
     ) -> Detections:
-        """The faces, main face first.
+        """Find the faces in a photo.
 
         The search runs from coarse to fine. Once no finer face is likely to outrank a sure one,
-        that face is settled as the main face, and `main_face` stops there. A `second_opinion`
-        gives log-odds to add to those of the close calls.
+        that face is settled as the main face.
+
+        Parameters
+        ----------
+        pyramid
+            The photo.
+        min_face
+            The narrowest face to look for, in its pixels.
+        main_face
+            Whether to stop at the main face.
+        second_opinion
+            Gives log-odds to add to those of the close calls.
+
+        Returns
+        -------
+        Detections
+            Main face first.
         """
         least = -CLOSE_CALL if second_opinion else 0
         alignments, logits, is_settled = self._candidates(pyramid, min_face, least, main_face)
@@ -58,7 +75,7 @@ class Finder:
         return Detections(alignments, logistic(logits))[: 1 if main_face else None]
 
     def strongest(self, pyramid: Pyramid, min_face: float) -> Points:
-        """The most face-like alignment of any picture, however little it looks like a face."""
+        """Return the most face-like alignment from `min_face` up, even if `pyramid` has no face."""
         if faces := self.find(pyramid, min_face, main_face=True):
             return faces.alignments[0]
         anything = replace(self.voter, least=-np.inf)
@@ -68,7 +85,7 @@ class Finder:
         return geometry.from_box((0, 0, pyramid.width, pyramid.height))
 
     def settle(self, pyramid: Pyramid, alignments: Points) -> Points:
-        """Bring alignments that are nearly right into register."""
+        """Return `alignments` in `pyramid` that are nearly right, brought into register."""
         return refine(pyramid, alignments, self.steps[1:])
 
     def _candidates(

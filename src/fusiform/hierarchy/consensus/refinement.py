@@ -30,12 +30,13 @@ Steps = tuple[Linear, ...]
 
 
 def glance(pyramid: Pyramid, alignments: Points, window: Window = GLANCE) -> Floats:
-    """Layer 1 of each alignment, resampled upright at the window's size. A row per alignment."""
+    """Return a row of layer 1 for each of the `alignments`, resampled upright to `window`."""
     crops = pyramid.crops(alignments, window.grid, window.pixels_per_face)
     return hog_rows(crops, window.pixels_per_cell)
 
 
 def refine(pyramid: Pyramid, alignments: Points, steps: Steps, window: Window = GLANCE) -> Points:
+    """Return `alignments` moved by each of the `steps`, which read `pyramid` through `window`."""
     for step in steps:
         alignments = geometry.moved(alignments, step(glance(pyramid, alignments, window)))
     return alignments
@@ -44,7 +45,10 @@ def refine(pyramid: Pyramid, alignments: Points, steps: Steps, window: Window = 
 def examine(
     pyramid: Pyramid, steps: Steps, judge: Judge, groups: Sequence[Points]
 ) -> list[tuple[Points, Floats]]:
-    """For each group, its hopeful peaks' refined alignments, and their log-odds of being faces."""
+    """Refine each of the `groups` of peaks by `steps`, and put the hopeful ones to the `judge`.
+
+    Returns, for each group, their alignments in `pyramid` and their log-odds of being faces.
+    """
     chunked = [
         np.array_split(peaks[peaks[:, 0].imag.argsort()], max(-(-len(peaks) // CHUNK), 1))
         for peaks in groups

@@ -48,9 +48,9 @@ class Voter:
     """A second look at each peak's own cells, which cheap features need and HOG does not."""
 
     def peaks(self, pyramid: Pyramid, widths: Sequence[float]) -> tuple[Points, Floats]:
-        """The alignments of the windows that beat their neighbours, and their log-odds or votes.
+        """Return the windows that beat their neighbours, and their log-odds or votes.
 
-        `widths` run from fine to coarse.
+        `pyramid` is searched for faces of these `widths`, which run from fine to coarse.
         """
 
         def search(scales: Sequence[float]) -> list[tuple[Points, Floats]]:
@@ -73,7 +73,7 @@ class Voter:
     def windows(
         self, pyramid: Pyramid, face_width: float
     ) -> Iterator[tuple[Points, Floats, Floats]]:
-        """Band by band, one scale's peaks: their alignments, votes and a row of their cells."""
+        """Yield the peaks at one `face_width`, band by band: alignments, votes and cells."""
         for top, band in _bands(pyramid.scaled(WINDOW.pixels_per_face / face_width)):
             cells = layer1(self.feature, band, WINDOW.pixels_per_cell).transpose(2, 0, 1)
             yield _vote(
@@ -87,7 +87,7 @@ class Voter:
 
 
 def face_widths(pyramid: Pyramid, min_face: float) -> list[float]:
-    """The scales to search, from `min_face` up to a face that overhangs the photo all round."""
+    """Return the scales to search, from `min_face` up to a face that overhangs all of `pyramid`."""
     cells_per_face = WINDOW.pixels_per_face / WINDOW.pixels_per_cell
     fewest_rows, fewest_columns = WINDOW.rows - 2 * OVERHANG, WINDOW.columns - 2 * OVERHANG
     widest = cells_per_face * min(pyramid.height / fewest_rows, pyramid.width / fewest_columns)

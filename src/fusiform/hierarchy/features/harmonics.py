@@ -17,7 +17,11 @@ CONTRAST_FLOOR = 2.0
 
 
 def harmonics(image: Floats | Bytes, pixels_per_cell: int = CELL) -> Floats:
-    """Shape (rows, columns, 5). Negative pixels are outside the photo, and count for nothing."""
+    """Return the cells of a grey `image`, shape (rows, columns, 5).
+
+    Negative pixels are outside the photo, and count for nothing. Raises ValueError unless
+    `pixels_per_cell` is `CELL`.
+    """
     if pixels_per_cell != CELL:
         raise ValueError(f"harmonics come in cells of {CELL} pixels, not {pixels_per_cell}")
     return _planes(image).transpose(1, 2, 0)

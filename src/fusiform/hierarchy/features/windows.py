@@ -14,7 +14,7 @@ from fusiform.hierarchy.features.lbp import lbp
 
 
 def layer1(feature: str, image: Floats | Bytes, pixels_per_cell: int) -> Floats:
-    """A grey image's cells, shape (rows, columns, channels)."""
+    """Return the `feature` cells of a grey `image`, shape (rows, columns, channels)."""
     if feature == "harmonics":
         return harmonics(image, pixels_per_cell)
     return {"hog": hog, "lbp": lbp}[feature](np.asarray(image, np.float32), pixels_per_cell)
@@ -32,10 +32,12 @@ class Window:
 
     @property
     def grid(self) -> Points:
+        """The canonical position of each of its pixels."""
         cell = self.pixels_per_cell
         return alignments.grid(self.rows * cell, self.columns * cell, self.pixels_per_face)
 
     def cells(self, image: Floats) -> Floats:
+        """Return layer 1 of a grey `image`."""
         return layer1(self.feature, image, self.pixels_per_cell)
 
     def template(self, pyramid: Pyramid, alignment: Points, *, mirror: bool = False) -> Floats:
@@ -80,6 +82,7 @@ class Windows:
 
     @property
     def alignments(self) -> Points:
+        """Where each window is in the photo."""
         window, (planes, tops, lefts) = self.window, self.places.T
         cells, widths = (
             lefts + window.columns / 2 + 1j * (tops + window.rows / 2),
@@ -90,6 +93,7 @@ class Windows:
         )
 
     def rows(self, chosen: Ints) -> Floats:
+        """Return the flattened cells of the `chosen` windows."""
         down, across = self.window.rows, self.window.columns
         cut = [
             self.planes[at][y : y + down, x : x + across]

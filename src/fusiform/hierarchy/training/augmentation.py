@@ -31,6 +31,7 @@ class Augmentation:
     def copy(
         self, grey: Bytes, alignment: Points, rng: np.random.Generator
     ) -> tuple[Pyramid, Points]:
+        """Return a randomly altered copy of the face at `alignment` in `grey`, and its place."""
         grey, alignment = reshaped(*around(grey, alignment, -1.1 - 1.2j, 1.1 + 1.2j), rng)
         if rng.random() < self.obscure:
             grey, alignment = obscured(grey, alignment, rng)
@@ -41,7 +42,7 @@ class Augmentation:
     def examples(
         self, grey: Bytes, alignment: Points, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        """The glances, and the moves that would centre them."""
+        """Return glances near a `copy` of the face, and the moves that would centre them."""
         pyramid, alignment = self.copy(grey, alignment, rng)
         moves = self.spread * rng.normal(0, [1, 1, 1.7, 2.1], (self.glances, 4))
         starts = geometry.moved(alignment, moves)

@@ -16,6 +16,8 @@ from fusiform.numerics.dead_leaves import dead_leaves
 
 @dataclass(frozen=True)
 class Clutter:
+    """A picture to search for false faces."""
+
     pyramid: Pyramid
     widths: list[float]
     """The scales to search it at."""
@@ -40,6 +42,7 @@ class Clutter:
         return cls(pyramid, face_widths(pyramid, smallest), face if is_upright else None)
 
     def are_false(self, alignments: Points) -> Bools:
+        """Return which `alignments` are surely no face."""
         if self.face is None:
             return np.ones(len(alignments), bool)
         # Bystanders are unlabelled, so only a part of the known face is surely no face.
@@ -47,6 +50,7 @@ class Clutter:
 
 
 def are_astray(alignments: Points, face: Points, shift: float = 0.3, growth: float = 0.45) -> Bools:
+    """Return which `alignments` are over `shift` widths or a log `growth` away from `face`."""
     moves = geometry.moves_between(face, alignments)
     return (np.hypot(moves[:, 0], moves[:, 1]) > shift) | (abs(moves[:, 2]) > growth)
 

@@ -36,9 +36,10 @@ LEAST_VOTE = 0.3
 
 
 class FinderTrainer(TrainingSet):
-    """Learns where the album's faces are, and from that how to find others."""
+    """Learns where the faces of the training photos are, and from that how to find others."""
 
     def train(self, backgrounds: Sequence[Bytes]) -> Finder:
+        """Return a finder, which has also learned to ignore the faceless `backgrounds`."""
         sketches = [Pyramid(sketch.draw(self.rng)) for _ in range(200)]
         # Until there is a sieve, only HOG is selective enough.
         summed = self._summer("hog")

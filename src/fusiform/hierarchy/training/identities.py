@@ -35,6 +35,7 @@ class Examples:
     """Copies with the same number were degraded in the same way."""
 
     def only(self, chosen: Bools) -> "Examples":
+        """Return the `chosen` rows."""
         if self.copies is None or self.cameras is None:
             return Examples(self.responses[chosen], self.people[chosen])
         columns = self.copies[chosen], self.cameras[chosen]
@@ -42,6 +43,7 @@ class Examples:
 
 
 def fit_identities(examples: Examples, settings: Settings) -> Discriminant | PersonPooling:
+    """Return the layer 3 that `settings` ask for. Raises DataError if `examples` are all alike."""
     rng = np.random.default_rng(settings.seed)
     if np.ptp(examples.responses[:50], axis=0).max() == 0:
         raise DataError("the training photos are all the same picture")

@@ -34,7 +34,7 @@ LENIENCY = 0.75
 
 
 def train_sieve(training_set: TrainingSet, voter: Voter, backgrounds: Sequence[Bytes]) -> Judge:
-    """It learns from the vote's own peaks, on degraded faces and on clutter."""
+    """Return a sieve for `voter`, learned from its own peaks on degraded faces and on clutter."""
 
     def windows(pyramid: Pyramid, widths: Iterable[float]) -> tuple[Points, Floats]:
         bands = [band for width in widths for band in voter.windows(pyramid, width)]
@@ -61,7 +61,7 @@ def train_sieve(training_set: TrainingSet, voter: Voter, backgrounds: Sequence[B
 def train_judge(
     training_set: TrainingSet, voter: Voter, steps: Steps, backgrounds: Sequence[Bytes]
 ) -> Judge:
-    """It learns from the most face-like places that are surely no upright face."""
+    """Return a judge, learned from the most face-like places that are surely no upright face."""
 
     def on_clutter(index: int, rng: np.random.Generator) -> Floats:
         clutter = Clutter.drawn(*training_set.photo(index), backgrounds, rng)

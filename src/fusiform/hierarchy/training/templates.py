@@ -27,6 +27,7 @@ SOFTNESS = 0.16
 
 
 def fit_templates(faces: Faces, settings: Settings) -> tuple[LocalTemplates | WholeTemplates, ...]:
+    """Return the layer 2 that `settings` ask for, learned from located `faces`."""
     rng = np.random.default_rng(settings.seed)
     if settings.templates == "local":
         return (_fit_local(faces, rng),)
@@ -39,9 +40,9 @@ def _fit_local(faces: Faces, rng: np.random.Generator) -> LocalTemplates:
         rows = np.hstack(patches(LOCAL_WINDOW, pyramid, alignment))
         return rng.permutation(rows)[: PATCH_SAMPLES // len(faces)]
 
-    looks, positions = np.hsplit(np.vstack([sample(*face) for face in faces]), [-2])
-    appearance = whitening(looks, PATCH_COMPONENTS, 0.5, rng)
-    points = describe(appearance, looks, positions)
+    rows, positions = np.hsplit(np.vstack([sample(*face) for face in faces]), [-2])
+    appearance = whitening(rows, PATCH_COMPONENTS, 0.5, rng)
+    points = describe(appearance, rows, positions)
     seed = int(rng.integers(2**31))
     clusters = KMeans(PROTOTYPES, init="random", n_init=1, max_iter=25, random_state=seed).fit(
         points
@@ -53,6 +54,7 @@ def _fit_local(faces: Faces, rng: np.random.Generator) -> LocalTemplates:
 def fit_whole(
     faces: Faces, window: Window, settings: Settings, rng: np.random.Generator
 ) -> WholeTemplates:
+    """Return `faces` stored as whole templates of one `window`, as `settings` ask."""
     turns = np.outer(ROTATIONS, [0, 0, 0, 1])
     rows = np.stack(
         [

@@ -55,7 +55,11 @@ def _unlabelled(photos: Sequence[Source], people: Ints) -> list[Source]:
 
 @dataclass
 class Trainer:
-    """The stages of training. They are apart so that cross-validation can share the early ones."""
+    """The stages of training. They are apart so that cross-validation can share the early ones.
+
+    Each stage takes `photos` and their `people` as numbers, and raises DataError if too few are
+    usable.
+    """
 
     settings: Settings = field(default_factory=Settings)
     backgrounds: Sequence[Source] = ()
@@ -64,11 +68,13 @@ class Trainer:
     """The photos that were broken or showed no face."""
 
     def train(self, photos: Sequence[Source], people: Ints) -> Model:
+        """Return a model, from every stage in turn."""
         calibrating.require_repeats(people)
         lower = self.lower_layers(photos, people)
         return self.upper_layers(lower, self.examples(lower, photos, people))
 
     def finder(self, photos: Sequence[Source], people: Ints) -> Finder:
+        """Return a consensus, learned with no boxes."""
         log.info("Learning to find faces")
         greys = self._small_greys(_unlabelled(photos, people))
         if not greys:
@@ -78,6 +84,7 @@ class Trainer:
         return FinderTrainer(greys, self.settings.seed, self.jobs).train(backgrounds)
 
     def lower_layers(self, photos: Sequence[Source], people: Ints) -> LowerLayers:
+        """Return a consensus and layer 2. The names only spread the sample over people."""
         finder, chosen = self.finder(photos, people), _unlabelled(photos, people)
         log.info("Learning templates")
         found = ordered_map(lambda photo: self._main_face(finder, photo), chosen, self.jobs)
@@ -118,6 +125,7 @@ class Trainer:
         return Examples(responses, people[chosen], copies[0], cameras[chosen])
 
     def upper_layers(self, lower: LowerLayers, examples: Examples) -> Model:
+        """Return the model that adds layer 3 and a calibration, from `examples`, to `lower`."""
         log.info("Learning identities and calibrating")
         rng = np.random.default_rng(self.settings.seed)
         if self.settings.decision == "svm":

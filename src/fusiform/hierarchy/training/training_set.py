@@ -28,9 +28,11 @@ class TrainingSet:
         """The photos whose alignments are trusted."""
 
     def faces(self) -> list[tuple[Pyramid, Points]]:
+        """Return the trusted photos, each with its alignment."""
         return [(self.pyramids[index], self.alignments[index]) for index in self.sure]
 
     def photo(self, index: int) -> tuple[Bytes, Points]:
+        """Return the pixels and the alignment of the photo at `index`."""
         return self.pyramids[index].octaves[0], self.alignments[index]
 
     def each(
@@ -44,6 +46,7 @@ class TrainingSet:
     def examples(
         self, teachers: Ints, augmentation: Augmentation, copies: int
     ) -> list[tuple[Floats, Floats]]:
+        """Return what `augmentation` makes of `copies` drawn from the photos `teachers`."""
         return self.each(
             lambda at, rng: augmentation.examples(*self.photo(at), rng), teachers, copies
         )

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from fusiform.geometry.detections import Detections
+from fusiform.geometry.listing import listed
+
+ALIGNMENTS = np.array([[50 + 50j, 40], [200 + 100j, 60j], [205 + 100j, 60]])
+FACES = Detections(ALIGNMENTS, np.array([0.99, 0.8, 0.7]))
+
+
+@pytest.mark.parametrize(
+    ("rows", "scores"),
+    [
+        (-1, [0.7]),
+        (slice(2), [0.99, 0.8]),
+        (np.array([2, 0]), [0.7, 0.99]),
+        (FACES.scores > 1, []),
+    ],
+)
+def test_any_index_gives_detections(rows, scores):
+    assert FACES[rows].scores.tolist() == scores
+    assert FACES[rows].alignments.shape == (len(scores), 2)
+
+
+def test_detections_come_apart_join_and_scale():
+    joined = Detections.concatenate(list(FACES)).scaled(2)
+    assert joined.widths.tolist() == [80, 120, 120]
+    assert joined.scores.tolist() == FACES.scores.tolist()
+
+
+@pytest.mark.parametrize(
+    ("alignments", "scores", "reason"),
+    [
+        (ALIGNMENTS[0], np.ones(2), "shape"),
+        (ALIGNMENTS.real, np.ones(3), "complex"),
+        (ALIGNMENTS * np.nan, np.ones(3), "finite"),
+        (ALIGNMENTS, np.ones(2), "shape"),
+        (ALIGNMENTS, np.full(3, 1.5), "from 0 to 1"),
+        (ALIGNMENTS, np.full(3, np.nan), "from 0 to 1"),
+    ],
+)
+def test_malformed_detections_are_refused(alignments, scores, reason):
+    with pytest.raises(ValueError, match=reason):
+        Detections(alignments, scores)
+
+
+@pytest.mark.parametrize(("min_face", "scores"), [(45, [0.8, 0.99]), (50, [0.8]), (99, [])])
+def test_each_face_is_listed_once_and_the_large_central_one_first(min_face, scores):
+    assert listed(FACES, 400, 200, min_face).scores.tolist() == scores
