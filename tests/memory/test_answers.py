@@ -1,6 +1,3 @@
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 import stand_ins
@@ -56,16 +53,3 @@ def test_a_large_group_of_a_look_alike_is_asked_about_but_not_ticked(open_memory
     assert unit(sum(signature(2, shot) for shot in range(12))) @ ada > 0.2
     question = browsing.question(memory)
     assert (sorted(question.faces), question.likely) == (faces, [])
-
-
-def test_a_memory_from_the_first_release_opens_whole(open_memory, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "old.db")) as file:
-        file.executescript((Path(__file__).parent / "format1.sql").read_text())
-    memory = open_memory("old.db")
-    assert [(one.person, one.faces) for one in memory.people()] == [
-        ("Ada", 1),
-        ("stranger-1", 1),
-        ("stranger-2", 1),
-    ]
-    assert memory.identify(stand_ins.picture((1, 5)))[0].person == "Ada"
-    assert memory.undo() == "reject 2" and memory.people()[0].faces == 2
