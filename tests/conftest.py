@@ -6,11 +6,12 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
+import stand_ins
 from hypothesis import settings
 from people import write_folders
 
 import fusiform
-from fusiform import cli
+from fusiform import cli, perception
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -82,3 +83,43 @@ def run(capfd, monkeypatch, tmp_path):
         return Run(stop.value.code, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture
+def stand_in_finder(monkeypatch):
+    monkeypatch.setattr(perception, "load_finder", lambda *_: stand_ins.Finder())
+
+
+@pytest.fixture
+def open_memory(tmp_path, stand_in_finder):
+    opened = []
+
+    def open_memory(name="memory.db", **options):
+        options.setdefault("encoder", stand_ins.Encoder())
+        opened.append(fusiform.Memory(tmp_path / name, **options))
+        return opened[-1]
+
+    yield open_memory
+    for memory in opened:
+        memory.close()
+
+
+@pytest.fixture
+def memory(open_memory):
+    return open_memory()
+
+
+@pytest.fixture
+def collection(tmp_path):
+    """Three shots of person 1, two of person 2 (one beside person 1), and one of person 3."""
+    photos = {
+        "a": [(1, 0)],
+        "b": [(1, 1)],
+        "c": [(1, 2), (2, 0)],
+        "d": [(2, 1)],
+        "e": [(3, 0)],
+        "f": [],
+    }
+    for name, faces in photos.items():
+        stand_ins.write(tmp_path / "album" / f"{name}.png", *faces)
+    return tmp_path / "album"

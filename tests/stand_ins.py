@@ -11,7 +11,9 @@ import fusiform
 from fusiform import perception
 from fusiform.arrays import unit
 from fusiform.geometry.detections import Detections
-from fusiform.memory import intake
+from fusiform.memory import classifier, intake
+from fusiform.memory.centroids import Centroids
+from fusiform.memory.gallery import Gallery
 from fusiform.scoring.calibration import Calibration, Likeness
 
 DIMENSIONS = 256
@@ -26,6 +28,20 @@ def signature(person, shot, likeness=0.75, camera=0.0):
     )
     mixed = np.sqrt(likeness) * own + np.sqrt(1 - likeness) * noise
     return unit(np.sqrt(1 - camera) * mixed + np.sqrt(camera) * shared).astype(np.float32)
+
+
+def shots(people, count, first=0, **options):
+    labels = np.repeat(people, count)
+    rows = [
+        signature(person, first + index % count, **options) for index, person in enumerate(labels)
+    ]
+    return np.array(rows), labels
+
+
+def gallery_of(signatures, labels):
+    totals = np.array([signatures[labels == person].sum(axis=0) for person in np.unique(labels)])
+    people = Centroids(np.unique(labels).tolist(), np.bincount(labels).tolist(), totals)
+    return Gallery(people, classifier.imprinted(totals))
 
 
 def picture(*faces):
@@ -68,6 +84,9 @@ class Encoder:
             for _, person, shot in codes
         ]
         return np.array(rows, np.float32).reshape(-1, DIMENSIONS)
+
+
+LIKENESS = Encoder.calibration.likeness
 
 
 class Faint(Encoder):

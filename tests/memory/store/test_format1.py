@@ -16,11 +16,6 @@ from fusiform.face3d.inference.gaussian import Gaussian
 RENAMED = {"labels": "confirmations", "placements": "assignments", "strangers": "stranger_groups"}
 
 
-@pytest.fixture(autouse=True)
-def stand_in_finder():
-    """These tests use the real one."""
-
-
 @pytest.fixture
 def expected(format1):
     return json.loads((format1 / "expected.json").read_text("utf-8"))

@@ -17,6 +17,8 @@ from stand_ins import picture, signature, write
 import fusiform
 from fusiform.errors import RequestError, StoreError
 
+pytestmark = pytest.mark.usefixtures("stand_in_finder")
+
 
 def assert_consistent(memory):
     """Everything derived agrees with everything said and seen."""
