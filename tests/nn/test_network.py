@@ -20,6 +20,10 @@ def reference(quantised, picture):
     tensors = [(picture.astype(float) - graph.mean) / graph.deviation]
     for tensor, layer in enumerate(graph.layers, 1):
         padded = np.pad(tensors[layer.source], [(layer.padding,) * 2] * 2 + [(0, 0)])
+        if layer.source == 0:
+            # The picture is padded with the whole level that is nearest to its mean.
+            beyond = np.pad(np.zeros(picture.shape[:2]), layer.padding, constant_values=1) > 0
+            padded[beyond] = (np.rint(graph.mean) - graph.mean) / graph.deviation
         windows = sliding_window_view(padded, layer.window, (0, 1))
         windows = windows[:: layer.stride, :: layer.stride]
         if isinstance(layer, nn.Convolution):

@@ -1,12 +1,16 @@
 """Calibrating a pretrained network on labelled photos."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
 import numpy as np
 
 from fusiform.api.train import Training, labelled_photos
-from fusiform.arrays import Ints
+from fusiform.arrays import Ints, Points, cosines
 from fusiform.encoders.interface import EncoderLike
 from fusiform.encoders.table import ENCODERS
 from fusiform.errors import ModelError, NoFaceError, PhotoError, Skipped
+from fusiform.geometry.scene import Scene
 from fusiform.hierarchy.training.trainer import spread_over
 from fusiform.io import model_files
 from fusiform.io.files import replacing
@@ -18,6 +22,9 @@ from fusiform.scoring.fitting import HeldOut, fit_cosine, require_repeats
 
 MOST_PEOPLE = 1000
 MOST_PHOTOS = 4000
+TUNING_PHOTOS = 300
+LEAST_AUC = 0.7
+"""How often two photos of one person must be more alike than photos of two. Chance is a half."""
 
 
 def held_out(
@@ -64,6 +71,14 @@ def held_out(
     return HeldOut(np.array(signatures), np.array(labels))
 
 
+def main_faces(perception: Perception, photos: Iterable[str]) -> Iterator[tuple[Scene, Points]]:
+    """The scene and main face of each photo that can be read, as `Encoder.tune` takes them."""
+    for photo in photos:
+        with suppress(PhotoError):
+            scene = Scene(perception.read(photo))
+            yield scene, perception.detect(scene, main_face=True).alignments
+
+
 def calibrate(
     folder: PathLike,
     encoder: EncoderLike,
@@ -107,9 +122,24 @@ def calibrate(
         raise ModelError(f"{network.name} was calibrated when it was trained")
     skipped = Skipped()
     with replacing(network.calibration_path) as file:
-        group = held_out(perception, *labelled_photos(people_in(folder)), skipped, jobs)
+        photos, people = labelled_photos(people_in(folder))
+        group = held_out(perception, photos, people, skipped, jobs)
+        _refuse_if_near_chance(network.name, group, np.random.default_rng(seed))
         network.calibration = fit_cosine([group], np.random.default_rng(seed))
         file.write(
             model_files.to_bytes(NetworkCalibration(network.fingerprint, network.calibration))
         )
+    network.tune(main_faces(perception, (photos[at] for at in spread_over(people, TUNING_PHOTOS))))
     return Training(network.name, len(set(group.people)), len(group.people), tuple(skipped))
+
+
+def _refuse_if_near_chance(name: str, group: HeldOut, rng: np.random.Generator) -> None:
+    first, second, same = group.pairs(rng)
+    scores = cosines(first, second)
+    auc = np.mean(np.sign(np.nan_to_num(scores[same] - scores[~same])) + 1) / 2
+    if auc < LEAST_AUC:
+        raise ModelError(
+            f"{name} hardly tells these people apart: it picks a person's other photo over a "
+            f"stranger's {auc:.0%} of the time, and chance is 50%. Check that it is a face "
+            "network for RGB from -1 to 1, and that each folder holds one person"
+        )

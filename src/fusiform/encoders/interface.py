@@ -1,7 +1,7 @@
 """What the rest of the product needs from an encoder."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,9 @@ class Encoder(ABC):
     @abstractmethod
     def signatures(self, scene: Scene, alignments: Points) -> Floats:
         """Return a unit-length float32 row for each of the `alignments` in `scene`."""
+
+    def tune(self, faces: Iterable[tuple[Scene, Points]]) -> None:  # noqa: B027
+        """Learn from sample faces how to run more quickly, if it can. Its fingerprint stays."""
 
 
 EncoderLike = PathLike | Encoder

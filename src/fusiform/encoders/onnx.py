@@ -1,65 +1,75 @@
 """A pretrained ONNX face network as the encoder: SFace, or any other with its input."""
 
 import hashlib
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-import cv2
 import numpy as np
-import onnx
 
 from fusiform.arrays import Bytes, Floats, Points, unit
 from fusiform.encoders.interface import Encoder
+from fusiform.encoders.onnx_float import FloatNetwork
+from fusiform.encoders.onnx_quantised import ActivationRanges, measure, quantised_network
 from fusiform.errors import ModelError
 from fusiform.geometry import crops
 from fusiform.geometry.landmarks import alignment_of
 from fusiform.geometry.scene import Scene
 from fusiform.io import downloads, model_files
-from fusiform.numerics.replicas import Replicas
+from fusiform.io.files import replacing
+from fusiform.nn import UnsupportedGraphError
 from fusiform.scoring.calibration import Calibration, NetworkCalibration
+
+log = logging.getLogger(__name__)
 
 SIDE = 112
 LARGEST_FILE = 2**31
 SFACE_CALIBRATION = Path(__file__).parents[1] / "models" / "sface.calibration"
+SFACE_RANGES = SFACE_CALIBRATION.with_suffix(".ranges")
 SFACE_EVEN_LENGTH = 7.0
 """SFace's raw output is about 4 long for clutter, 9 for a profile and 13 for a clear face."""
 _LANDMARKS = np.array([38.3 + 51.7j, 73.5 + 51.5j, 56 + 71.7j, 41.5 + 92.4j, 70.7 + 92.2j])
 _ALIGNMENT = alignment_of(_LANDMARKS + (0.5 + 0.5j))
+_BLANK = np.zeros((1, SIDE, SIDE, 3), np.uint8)
+
+_Runner = Callable[[Bytes], Floats]
 
 
 class OnnxEncoder(Encoder):
-    """A network that takes 112 x 112 RGB from 0 to 255, channels first, and gives one vector.
+    """A network that takes 112 x 112 RGB, channels first, and gives one vector.
+
+    It runs in 8 bits if its ranges lie beside its calibration, and otherwise in OpenCV.
 
     Parameters
     ----------
-    content
-        The ONNX file.
+    read
+        Gives the ONNX file. It is not called while the 8-bit network is in the cache.
+    checksum
+        The file's SHA-256.
     name, calibration_path
         As in `Encoder`.
 
     Raises
     ------
     ModelError
-        If `content` is no such network.
+        If the file is no such network.
     """
 
     calibration_path: Path
     needs_colour = True
 
-    def __init__(self, content: bytes, name: str, calibration_path: Path) -> None:
-        self.name = name
-        self.fingerprint = hashlib.sha256(content).hexdigest()
-        self.calibration_path = calibration_path
-        if self.fingerprint == downloads.SFACE.sha256:
+    def __init__(
+        self, read: Callable[[], bytes], checksum: str, name: str, calibration_path: Path
+    ) -> None:
+        self.name, self.calibration_path = name, calibration_path
+        self._read, self._checksum = read, checksum
+        self._ranges_path = calibration_path.with_suffix(".ranges")
+        if checksum == downloads.SFACE.sha256:
             self.face_log_odds = self._sface_log_odds
-        try:
-            runnable = np.frombuffer(_without_weight_inputs(content), np.uint8)
-            self._networks = Replicas(lambda: cv2.dnn.readNetFromONNX(runnable))
-            self.dimensions = len(self._forward(np.zeros((SIDE, SIDE, 3), np.uint8)))
-        except Exception as error:  # Protobuf's and OpenCV's share no narrower base.
-            raise ModelError(
-                f"{name} is not an ONNX network that takes 1 x 3 x 112 x 112"
-            ) from error
+        self._network, self.fingerprint = self._in_8_bits() or self._in_float()
+        self.dimensions = self._network(_BLANK).size
         if not 2 <= self.dimensions <= 4096:
             raise ModelError(f"{name} gives {self.dimensions} values, which is no face signature")
 
@@ -70,6 +80,11 @@ class OnnxEncoder(Encoder):
         if not self.calibration_path.is_file():
             raise ModelError(f"{self.name} is not calibrated; {advice}")
         stored, _ = model_files.load(self.calibration_path, NetworkCalibration)
+        if stored.fingerprint == self._checksum != self.fingerprint:
+            raise ModelError(
+                f"{self.name} was calibrated on pixels from 0 to 255, and is now fed from -1 to 1 "
+                f"as ArcFace is; {advice}"
+            )
         if stored.fingerprint != self.fingerprint:
             raise ModelError(f"{self.name} has changed since it was calibrated; {advice}")
         return stored.calibration
@@ -78,41 +93,67 @@ class OnnxEncoder(Encoder):
         """See `Encoder.signatures`."""
         return unit(self._outputs(scene, alignments))
 
+    def tune(self, faces: Iterable[tuple[Scene, Points]]) -> None:
+        """Measure and save the ranges with which it runs in 8 bits, if it then runs accurately."""
+        if not isinstance(self._network, FloatNetwork):
+            return
+        samples = [face_crops(scene, alignments) for scene, alignments in faces]
+        try:
+            measured = measure(self._read(), self._checksum, np.concatenate([_BLANK[:0], *samples]))
+        except UnsupportedGraphError as error:
+            log.info("%s is not quantised: %s", self.name, error)
+            return
+        with replacing(self._ranges_path) as file:
+            file.write(model_files.to_bytes(measured))
+        self._network, _ = self._in_8_bits() or self._in_float()
+
+    def _in_8_bits(self) -> tuple[_Runner, str] | None:
+        """The network and its fingerprint. Ranges that cannot be used only cost time."""
+        is_sface = self._checksum == downloads.SFACE.sha256
+        try:
+            path = SFACE_RANGES if is_sface else self._ranges_path
+            measured, digest = model_files.load(path, ActivationRanges)
+        except ModelError:
+            return None
+        if measured.checksum == self._checksum:
+            with suppress(UnsupportedGraphError):
+                network = quantised_network(self._read, (SIDE, SIDE), measured, digest)
+                return network, measured.fingerprint
+        return None
+
+    def _in_float(self) -> tuple[_Runner, str]:
+        content = self._read()
+        try:
+            network = FloatNetwork(content)
+            network(_BLANK)
+        except Exception as error:  # Protobuf's and OpenCV's share no narrower base.
+            raise ModelError(
+                f"{self.name} is not an ONNX network that takes 1 x 3 x 112 x 112"
+            ) from error
+        return network, network.fingerprint
+
     def _sface_log_odds(self, scene: Scene, alignments: Points) -> Floats:
         return np.linalg.norm(self._outputs(scene, alignments), axis=1) - SFACE_EVEN_LENGTH
 
     def _outputs(self, scene: Scene, alignments: Points) -> Floats:
-        rows = [
-            self._forward(crops.crop(scene.photo.pixels, alignment, SIDE, _ALIGNMENT))
-            for alignment in alignments
-        ]
-        return np.array(rows, np.float32).reshape(-1, self.dimensions)
-
-    def _forward(self, face: Bytes) -> Floats:
-        with self._networks.borrowed() as network:
-            network.setInput(np.ascontiguousarray(face.transpose(2, 0, 1)[None], np.float32))
-            return np.array(network.forward(), np.float32).ravel()
+        return self._network(face_crops(scene, alignments)).reshape(-1, self.dimensions)
 
 
-def _without_weight_inputs(content: bytes) -> bytes:
-    """Some exporters also list the weights as inputs, which OpenCV refuses to run."""
-    model = onnx.ModelProto.FromString(content)
-    made = {output for node in model.graph.node for output in node.output}
-    made |= {weight.name for weight in model.graph.initializer}
-    # An input that nothing reads would still have to be fed.
-    needed = {name for node in model.graph.node for name in node.input} - made
-    for extra in [entry for entry in model.graph.input if entry.name not in needed]:
-        model.graph.input.remove(extra)
-    return model.SerializeToString()
+def face_crops(scene: Scene, alignments: Points) -> Bytes:
+    """Return the faces at `alignments` as these networks take them: (n, 112, 112, 3)."""
+    faces = [crops.crop(scene.photo.pixels, each, SIDE, _ALIGNMENT) for each in alignments]
+    return np.array(faces, np.uint8).reshape(-1, SIDE, SIDE, 3)
 
 
 def load_file(path: Path) -> OnnxEncoder:
     """Return the network at `path`, whose calibration lies beside it, or raise ModelError."""
     if path.stat().st_size >= LARGEST_FILE:
         raise ModelError(f"{path} is over ONNX's limit of 2 GB")
-    return OnnxEncoder(path.read_bytes(), str(path), Path(f"{path}.calibration"))
+    content = path.read_bytes()
+    checksum = hashlib.sha256(content).hexdigest()
+    return OnnxEncoder(lambda: content, checksum, str(path), Path(f"{path}.calibration"))
 
 
 def load_sface() -> OnnxEncoder:
     """Return SFace, which is downloaded on first use, or raise ModelError."""
-    return OnnxEncoder(downloads.SFACE.read(), "sface", SFACE_CALIBRATION)
+    return OnnxEncoder(downloads.SFACE.read, downloads.SFACE.sha256, "sface", SFACE_CALIBRATION)

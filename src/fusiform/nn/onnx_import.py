@@ -91,6 +91,8 @@ class _Importer:
         last, graph = values[output], self._graph
         _require(self._tensor(last) == len(graph.layers), "an output that is not the last layer's")
         _require(graph.gives_vector or not last.is_flat, "a flattened map as its output")
+        # Layers have been amended since they were added, so all are checked again.
+        graph.sizes(self._size)
         return graph.with_layers(graph.layers)
 
     def _convert(self, node: Node, inputs: list[_Value]) -> _Value:

@@ -1,12 +1,6 @@
 """An ONNX file, read as a list of operations and the constants that they use."""
 
-import runpy
-import sys
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -42,10 +36,11 @@ def parse(content: bytes) -> Any:
     Raises:
         UnsupportedGraphError: It is not ONNX.
     """
+    import onnx  # Slow to import, and not needed to run a network that is quantised already.
     from google.protobuf.message import DecodeError
 
     try:
-        return _schema().FromString(content)
+        return onnx.ModelProto.FromString(content)
     except DecodeError as error:
         raise UnsupportedGraphError("the file is not an ONNX model") from error
 
@@ -72,16 +67,6 @@ def fold_constants(model: Any) -> tuple[list[Node], dict[str, Array]]:
         else:
             nodes.append(node)
     return nodes, constants
-
-
-@cache
-def _schema() -> Any:
-    """ONNX's schema without the rest of its package, whose import would double a command's time."""
-    if "onnx" in sys.modules:
-        return import_module("onnx").ModelProto
-    package = find_spec("onnx")
-    assert package and package.origin
-    return runpy.run_path(str(Path(package.origin).with_name("onnx_ml_pb2.py")))["ModelProto"]
 
 
 def _node(proto: Any) -> Node:
