@@ -10,6 +10,7 @@ from fusiform.encoders.hierarchy import BUNDLED_MODEL
 from fusiform.errors import ModelError
 from fusiform.io import model_files
 
+HERE = Path(__file__).parent
 STORED = BUNDLED_MODEL.read_bytes()
 
 
@@ -20,7 +21,7 @@ def test_the_bundled_model_is_small_and_saves_back_unchanged():
 
 def test_a_model_of_format_1_still_finds_and_recognises():
     """The file was trained by version 0.2.0, which also gave the expected values."""
-    path = Path(__file__).with_name("format1.safetensors")
+    path = HERE / "format1.safetensors"
     (face,) = fusiform.find_faces(photo_of(50), encoder=path)
     assert centre(face) == pytest.approx((112.5, 118), abs=3)
     cosines = [
@@ -29,6 +30,24 @@ def test_a_model_of_format_1_still_finds_and_recognises():
     ]
     assert cosines == pytest.approx([0.997, -0.324], abs=0.1)
     assert not fusiform.find_faces(blank(), encoder=path)
+
+
+def test_a_model_of_format_2_gives_what_it_gave():
+    """Version 0.3.0 trained it on rendered people, as `paper-svm`, and gave the expected values."""
+    path = HERE / "format2.safetensors"
+    first, *others = (HERE / f"rendered_{name}.jpg" for name in ("a1", "a2", "b1"))
+    (face,) = fusiform.find_faces(first, encoder=path)
+    assert face.box == pytest.approx((53, 31, 101, 131), abs=1)
+    results = [fusiform.verify(first, other, encoder=path) for other in others]
+    assert [result.similarity for result in results] == pytest.approx([0.321, -0.283], abs=0.02)
+    assert [result.probability for result in results] == pytest.approx([0.533, 0.272], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "fingerprint"), [("format1", "1016b178ad2bf7aa"), ("format2", "045a90d4162603ab")]
+)
+def test_an_old_model_keeps_the_fingerprint_that_memories_know_it_by(name, fingerprint):
+    assert fusiform.load_encoder(HERE / f"{name}.safetensors").fingerprint[:16] == fingerprint
 
 
 @pytest.mark.parametrize(
