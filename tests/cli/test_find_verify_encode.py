@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -91,18 +89,3 @@ def test_mistakes_get_a_plain_message(run, arguments, status, message):
     result = run(*arguments)
     assert result.status == status
     assert message in result.err
-
-
-@pytest.mark.parametrize(
-    ("arguments", "unwanted"),
-    [
-        (["--help"], {"numpy", "rich"}),
-        (["verify", PORTRAIT, PORTRAIT], {"sklearn", "matplotlib", "scipy.linalg"}),
-    ],
-)
-def test_commands_load_only_what_they_use(arguments, unwanted):
-    command = [sys.executable, "-X", "importtime", "-m", "fusiform", *arguments]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
-    assert "typer" in loaded
-    assert not unwanted & loaded

@@ -60,5 +60,14 @@ def test_a_row_of_each_table_is_enough_and_loads_no_other(command, tmp_path):
     assert not loaded & HEAVY
 
 
-def test_help_loads_no_arrays(tmp_path):
-    assert not modules_after("--help", folder=tmp_path) & {"numpy", "cv2", *HEAVY}
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numpy", "cv2", "rich", *HEAVY}),
+        (["verify", PORTRAIT, PORTRAIT], {"sklearn", "matplotlib", "scipy.linalg"}),
+    ],
+)
+def test_commands_load_only_what_they_use(arguments, unwanted, tmp_path):
+    loaded = modules_after(*arguments, folder=tmp_path)
+    assert "typer" in loaded
+    assert not unwanted & loaded

@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import inspect
 import sys
+import traceback
 import warnings
 
 from PIL import Image
@@ -25,3 +27,21 @@ def configure() -> None:
     # glibc keeps freed memory only up to twice the largest block that it has unmapped. Left low,
     # that has each large photo fault its buffers in afresh, which is a third of its time.
     bytes(30 * 2**20)
+    if _NoBlasProbe not in sys.meta_path:
+        sys.meta_path.insert(0, _NoBlasProbe)
+
+
+class _NoBlasProbe:
+    """Numba imports SciPy's linear algebra just to learn that it is there: a sixth of a `verify`.
+
+    Only its `np.convolve` depends on the answer, and no kernel of ours uses that. So that one
+    import is refused, and every other goes ahead.
+    """
+
+    @staticmethod
+    def find_spec(name: str, path: object, target: object = None) -> None:
+        if name == "scipy.linalg" and any(
+            frame.f_globals.get("__name__") == "numba.np.arraymath"
+            for frame, _ in traceback.walk_stack(inspect.currentframe())
+        ):
+            raise ImportError(name)
