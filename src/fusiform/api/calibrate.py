@@ -23,8 +23,9 @@ from fusiform.scoring.fitting import HeldOut, fit_cosine, require_repeats
 MOST_PEOPLE = 1000
 MOST_PHOTOS = 4000
 TUNING_PHOTOS = 300
-LEAST_AUC = 0.7
-"""How often two photos of one person must be more alike than photos of two. Chance is a half."""
+LEAST_AUC = 0.8
+"""How often two photos of one person must be more alike than photos of two. Chance is a half,
+and SFace fed pixels on the wrong scale still reaches 0.7."""
 
 
 def held_out(
