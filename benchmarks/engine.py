@@ -18,9 +18,10 @@ from common import data_folder
 from fusiform import nn
 from fusiform.api.calibrate import main_faces
 from fusiform.arrays import unit
-from fusiform.encoders.onnx import SFACE_RANGES, face_crops
+from fusiform.encoders.onnx import SFACE_RANGES
 from fusiform.encoders.onnx_float import FloatNetwork
 from fusiform.encoders.onnx_quantised import ActivationRanges
+from fusiform.geometry.arcface import crops
 from fusiform.io import downloads, model_files
 from fusiform.nn import instruction_sets
 from fusiform.perception import Perception
@@ -39,7 +40,7 @@ def faces_in(folder):
     photos = sorted(map(str, Path(folder).rglob("*.jpg")))
     sample = random.Random(1).sample(photos, min(PHOTOS, len(photos)))
     found = main_faces(Perception.load("sface", "yunet"), sample)
-    return np.concatenate([face_crops(scene, alignments) for scene, alignments in found])
+    return np.concatenate([crops(scene.photo.pixels, alignments) for scene, alignments in found])
 
 
 def least_milliseconds(jobs):

@@ -28,7 +28,7 @@ from PIL import Image
 from speed import FUSIFORM, run
 
 import fusiform
-from fusiform.io.photos import usual_min_face
+from fusiform.io.resolution import FINE
 
 ALL = [photo for own in lfw_people().values() for photo in own]
 RNG = np.random.default_rng(7)
@@ -89,7 +89,7 @@ def photos(scratch):
         jobs = {
             "encode": partial(fusiform.encode, path),
             "sface": partial(fusiform.encode, path, encoder="sface"),
-            "peer": partial(networks.see, path, min_face=usual_min_face(*Image.open(path).size)),
+            "peer": partial(networks.see, path, min_face=FINE.min_face(*Image.open(path).size)),
         }
         taken = in_turn(jobs, rounds=9 if path.suffix == ".jpg" else 3)
         if importlib.util.find_spec("face_recognition") and path.suffix == ".jpg":
@@ -113,7 +113,7 @@ def camera_roll(scratch):
         else:
             # Bytes after the end of a JPEG make it another photo to a scan.
             path.write_bytes(roll[index % 20].read_bytes() + bytes(index))
-    out, min_face = scratch / "out.npz", usual_min_face(4000, 3000)
+    out, min_face = scratch / "out.npz", FINE.min_face(4000, 3000)
     jobs = {
         "peer": [sys.executable, peer.__file__, scratch, out, f"--min-face={min_face}"],
         "encode": [FUSIFORM, "encode", "--out", out],

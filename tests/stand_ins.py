@@ -64,7 +64,7 @@ class Finder:
             : 1 if main_face else None
         ]
         alignments = np.stack([100 * columns + 50 + 60j, np.full(len(columns), 60)], axis=1)
-        return Detections(alignments, 0.9 * 0.1**columns)
+        return Detections.estimated(alignments, 0.9 * 0.1**columns)
 
 
 class Encoder:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from fusiform.io.photos import SMALLEST_MIN_FACE, Source, read
+from fusiform.io.photos import Source, read
+from fusiform.io.resolution import SMALLEST_MIN_FACE
 
 MAIN_COLOUR = "#ffd23f"
 OTHER_COLOUR = "#4cc9f0"

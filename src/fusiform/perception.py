@@ -6,13 +6,15 @@ from functools import cached_property, partial
 from itertools import tee
 from typing import Any, Self
 
-from fusiform.arrays import Floats
+import numpy as np
+
+from fusiform.arrays import Floats, Points
 from fusiform.batch import attempts
 from fusiform.encoders.interface import Encoder, EncoderLike
 from fusiform.encoders.table import DEFAULT_ENCODER, load_encoder
 from fusiform.errors import ClusterError, ModelError, PhotoError
 from fusiform.finders.interface import FaceFinder
-from fusiform.finders.table import load_finder
+from fusiform.finders.table import finder_row, load_finder
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 from fusiform.io.folders import Sources, expand
@@ -44,20 +46,31 @@ class Perception:
         loaded = load_encoder(encoder)
         return cls(load_finder(finder, loaded), loaded, min_face)
 
-    def read(self, source: Source) -> Photo:
-        """Decode `source`, in colour only if either needs that, or raise PhotoError."""
-        colour = self.finder.needs_colour or self.encoder.needs_colour
-        return read(source, colour=colour, min_face=self.min_face)
+    def read(self, source: Source, *, colour: bool = False) -> Photo:
+        """Decode `source`, in `colour` if asked or if either needs that, or raise PhotoError."""
+        return read(
+            source,
+            colour=colour or self.finder.needs_colour or self.encoder.needs_colour,
+            min_face=self.min_face,
+            resolution=finder_row(self.finder.name).resolution,
+        )
 
     def detect(self, scene: Scene, *, main_face: bool = False) -> Detections:
         """Return the faces in `scene`, main face first. With `main_face`, only that one."""
         with on_cores():
             return self.finder.find(scene, main_face)
 
-    def signatures(self, scene: Scene, detections: Detections) -> Floats:
-        """Return a unit-length row for each of the `detections` in `scene`."""
+    def signatures(self, scene: Scene, alignments: Points) -> Floats:
+        """Return a unit-length row for each of the `alignments` in `scene`."""
+        views = scene.sharp_enough(alignments)
+        signatures = np.empty((len(views), self.encoder.dimensions), np.float32)
         with on_cores():
-            return self.encoder.signatures(scene, detections.alignments)
+            for own in dict.fromkeys(view for view, _ in views):
+                rows = [row for row, (view, _) in enumerate(views) if view is own]
+                signatures[rows] = self.encoder.signatures(
+                    own, np.array([views[row][1] for row in rows])
+                )
+        return signatures
 
     def see(
         self, source: Source, *, signatures: bool = True, main_face: bool = False
@@ -85,7 +98,7 @@ class Perception:
         """
         scene = Scene(self.read(source))
         detections = self.detect(scene, main_face=main_face)
-        rows = self.signatures(scene, detections) if signatures else None
+        rows = self.signatures(scene, detections.alignments) if signatures else None
         return Faces(source, faces_of(scene.photo, detections, rows))
 
     def see_all(

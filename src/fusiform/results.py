@@ -16,6 +16,7 @@ from fusiform.geometry.detections import Detections
 from fusiform.io.photos import Photo, Source, name_of
 
 Verdict = Literal["same", "different", "unsure"]
+Landmarks = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Face:
     """Degrees clockwise."""
     signature: NDArray[np.float32] | None = field(default=None, repr=False, compare=False)
     """None if the face was only found."""
+    landmarks: Landmarks = field(default=(), repr=False, kw_only=True)
+    """The x and y of the eyes, the nose tip and the mouth corners. Of each pair, the first is on
+    the left when the face is upright."""
+    quality: float = field(default=1.0, kw_only=True)
+    """From 0 to 1: how much of the person's identity shows. Blur, covering and turning lower it."""
 
     @property
     def caption(self) -> str:
@@ -64,6 +70,8 @@ class FaceFields(TypedDict):
     box: tuple[int, int, int, int]
     score: float
     tilt: float
+    landmarks: Landmarks
+    quality: float
 
 
 def face_fields(
@@ -88,9 +96,17 @@ def face_fields(
     top, bottom = np.rint([y, y + down]).clip(0, height)
     boxes = np.transpose([left, top, right - left, bottom - top]).astype(int).tolist()
     tilts = np.degrees(np.angle(detections.alignments[:, 1])).tolist()
+    points = np.stack([detections.landmarks.real, detections.landmarks.imag], axis=-1).round(1)
+    columns = detections.scores.tolist(), tilts, points.tolist(), detections.qualities.tolist()
     return [
-        FaceFields(box=tuple(box), score=score, tilt=tilt)
-        for box, score, tilt in zip(boxes, detections.scores.tolist(), tilts, strict=True)
+        FaceFields(
+            box=tuple(box),
+            score=score,
+            tilt=tilt,
+            landmarks=tuple(map(tuple, own)),
+            quality=quality,
+        )
+        for box, score, tilt, own, quality in zip(boxes, *columns, strict=True)
     ]
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from fusiform.geometry.detections import Detections
 from fusiform.geometry.listing import listed
 
 ALIGNMENTS = np.array([[50 + 50j, 40], [200 + 100j, 60j], [205 + 100j, 60]])
-FACES = Detections(ALIGNMENTS, np.array([0.99, 0.8, 0.7]))
+FACES = Detections.estimated(ALIGNMENTS, np.array([0.99, 0.8, 0.7]))
 
 
 @pytest.mark.parametrize(
@@ -26,22 +28,25 @@ def test_detections_come_apart_join_and_scale():
     joined = Detections.concatenate(list(FACES)).scaled(2)
     assert joined.widths.tolist() == [80, 120, 120]
     assert joined.scores.tolist() == FACES.scores.tolist()
+    assert np.allclose(joined.landmarks, 2 * FACES.landmarks)
 
 
 @pytest.mark.parametrize(
-    ("alignments", "scores", "reason"),
+    ("field", "value", "reason"),
     [
-        (ALIGNMENTS[0], np.ones(2), "shape"),
-        (ALIGNMENTS.real, np.ones(3), "complex"),
-        (ALIGNMENTS * np.nan, np.ones(3), "finite"),
-        (ALIGNMENTS, np.ones(2), "shape"),
-        (ALIGNMENTS, np.full(3, 1.5), "from 0 to 1"),
-        (ALIGNMENTS, np.full(3, np.nan), "from 0 to 1"),
+        ("alignments", ALIGNMENTS[0], "shape"),
+        ("alignments", ALIGNMENTS.real, "complex"),
+        ("alignments", ALIGNMENTS * np.nan, "finite"),
+        ("landmarks", FACES.landmarks[:, :4], "shape"),
+        ("scores", np.ones(2), "shape"),
+        ("scores", np.full(3, 1.5), "from 0 to 1"),
+        ("scores", np.full(3, np.nan), "from 0 to 1"),
+        ("qualities", np.full(3, -0.1), "from 0 to 1"),
     ],
 )
-def test_malformed_detections_are_refused(alignments, scores, reason):
-    with pytest.raises(ValueError, match=reason):
-        Detections(alignments, scores)
+def test_malformed_detections_are_refused(field, value, reason):
+    with pytest.raises(ValueError, match=f"{field} .*{reason}"):
+        replace(FACES, **{field: value})
 
 
 @pytest.mark.parametrize(("min_face", "scores"), [(45, [0.8, 0.99]), (50, [0.8]), (99, [])])

@@ -90,12 +90,15 @@ def fit(
     sweeps = usual_sweeps if sweeps is None else sweeps
     if min(face, sweeps) < 0:
         raise ValueError("face and sweeps must not be negative")
-    model, pixels = load_face_model(face_model), read(photo, colour=True, min_face=min_face)
+    model = load_face_model(face_model)
     if memory:
+        pixels = read(photo, colour=True, min_face=min_face)
         with _opened(memory) as opened:
             subject = _remembered(opened, photo, pixels, face, model.fingerprint)
     else:
-        subject = _found(Perception.load(encoder, finder), pixels, face)
+        perception = Perception.load(encoder, finder, min_face)
+        pixels = perception.read(photo, colour=True)
+        subject = _found(perception, pixels, face)
     recogniser = load_recogniser(model, features)
     with on_cores():
         explanation = explain(

@@ -51,7 +51,8 @@ class Memory:
         that match faces then raise `RequestError` while one or two people are known, or if nobody
         known has two photos.
     min_face
-        The narrowest face to find, in pixels.
+        The narrowest face to find, in pixels. A new memory remembers it, and so does a scan, which
+        also remembers another `finder`. Photos are then searched again for the faces they lack.
     jobs
         How many threads read photos. By default, one for each core.
     create
@@ -267,6 +268,7 @@ class Memory:
                 recorder.finish()
                 stored = list(filter(None, ids))
                 if is_news:
+                    self._models.remember_search()
                     assignment.assign_new(state, stored)
                 faces = queries.remembered_faces(self._store, stored)
             for photo, number in zip(batch, ids, strict=True):
@@ -449,7 +451,7 @@ class Memory:
         perception = Perception.load(encoder, finder)
         with self._transaction(write=True):
             remember(self._store, perception.encoder, finder)
-            missing = reencoding.replace_signatures(self._store, perception.encoder, self._jobs)
+            missing = reencoding.replace_signatures(self._store, perception, self._jobs)
             consolidation.rebuild(MemoryState(self._store, self._gate))
         self._state = None
         self._models = PinnedModels(
@@ -479,9 +481,10 @@ class Memory:
     ) -> Iterator[IncomingPhoto]:
         with self._store.transaction(write=False):
             self._models.recheck()  # A stale encoder is refused before any photo is read.
+            search = self._models.search()
         return intake.encode(
             intake.look_up(self._store, sources, by_digest=client is None),
-            lambda photo: even_if_searched or not photo.is_searched(self._models.min_face),
+            lambda photo: even_if_searched or not photo.is_searched(*search),
             self._models.perception,
             main_face=main_face,
             jobs=self._jobs,

@@ -102,9 +102,9 @@ def render(
         return {
             "photo": str(path),
             "person": path.parent.name,
-            "box": face_fields(Detections(portrait.alignment[None], np.ones(1)), size, size)[0][
-                "box"
-            ],
+            "box": face_fields(
+                Detections.estimated(portrait.alignment[None], np.ones(1)), size, size
+            )[0]["box"],
             **asdict(portrait.view),
             "landmarks": marks.round(2).tolist(),
         }

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from fusiform.arrays import Floats, Points
-from fusiform.encoders.interface import Encoder, EncoderLike
+from fusiform.encoders.interface import EncoderLike
 from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import NoFaceError
 from fusiform.geometry.alignments import grid
@@ -36,11 +36,11 @@ class MainFace:
     setting: Floats
 
     @classmethod
-    def of(cls, encoder: Encoder, scene: Scene, alignment: Points) -> Self:
-        """Describe the face at `alignment` in `scene`, with this `encoder`."""
+    def of(cls, perception: Perception, scene: Scene, alignment: Points) -> Self:
+        """Describe the face at `alignment` in `scene`, as `perception` sees it."""
         points = grid(2 * SETTING_PIXELS, 5 * SETTING_PIXELS // 3, SETTING_PIXELS)
         setting = scene.pyramid.crop(alignment, points, SETTING_PIXELS)
-        return cls(encoder.signatures(scene, alignment[None])[0], setting)
+        return cls(perception.signatures(scene, alignment[None])[0], setting)
 
     def compared_with(self, other: Self, calibration: Calibration) -> tuple[float, float]:
         """Return the probability that `other` is this person, by `calibration`, and the cosine.
@@ -69,7 +69,7 @@ def main_face_of(perception: Perception, source: Source) -> tuple[Faces[Face], M
     detections = perception.detect(scene, main_face=True)
     if not detections:
         raise NoFaceError(name_of(source))
-    face = MainFace.of(perception.encoder, scene, detections.alignments[0])
+    face = MainFace.of(perception, scene, detections.alignments[0])
     return Faces(source, faces_of(scene.photo, detections, face.signature[None])), face
 
 

@@ -31,6 +31,7 @@ def report_faces(output: Output, faces: "Faces[Any]") -> None:
     records, lines = [], []
     for face in faces:
         record = {"box": face.box, "score": round(face.score, 4)}
+        record |= {"landmarks": face.landmarks, "quality": round(face.quality, 4)}
         line = "  {2} x {3} at ({0}, {1})".format(*face.box) + f"  {face.caption}"
         if isinstance(face, RecognisedFace):
             record |= {"familiar": face.familiar, "person": face.person}

@@ -51,7 +51,7 @@ MinFace = Annotated[
     Option(
         min=20,
         metavar="PIXELS",
-        help="Narrowest face to find. By default 48, or 2.5% of the longer side if that is more.",
+        help="Narrowest face to find. By default 20, or more in a photo of over 1.8 megapixels.",
     ),
 ]
 Cluster = Annotated[

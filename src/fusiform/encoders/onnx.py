@@ -14,8 +14,7 @@ from fusiform.encoders.interface import Encoder
 from fusiform.encoders.onnx_float import FloatNetwork
 from fusiform.encoders.onnx_quantised import ActivationRanges, measure, quantised_network
 from fusiform.errors import ModelError
-from fusiform.geometry import crops
-from fusiform.geometry.landmarks import alignment_of
+from fusiform.geometry.arcface import SIDE, crops
 from fusiform.geometry.scene import Scene
 from fusiform.io import downloads, model_files
 from fusiform.io.files import replacing
@@ -24,14 +23,11 @@ from fusiform.scoring.calibration import Calibration, NetworkCalibration
 
 log = logging.getLogger(__name__)
 
-SIDE = 112
 LARGEST_FILE = 2**31
 SFACE_CALIBRATION = Path(__file__).parents[1] / "models" / "sface.calibration"
 SFACE_RANGES = SFACE_CALIBRATION.with_suffix(".ranges")
 SFACE_EVEN_LENGTH = 7.0
 """SFace's raw output is about 4 long for clutter, 9 for a profile and 13 for a clear face."""
-_LANDMARKS = np.array([38.3 + 51.7j, 73.5 + 51.5j, 56 + 71.7j, 41.5 + 92.4j, 70.7 + 92.2j])
-_ALIGNMENT = alignment_of(_LANDMARKS + (0.5 + 0.5j))
 _BLANK = np.zeros((1, SIDE, SIDE, 3), np.uint8)
 
 _Runner = Callable[[Bytes], Floats]
@@ -97,7 +93,7 @@ class OnnxEncoder(Encoder):
         """Measure and save the ranges with which it runs in 8 bits, if it then runs accurately."""
         if not isinstance(self._network, FloatNetwork):
             return
-        samples = [face_crops(scene, alignments) for scene, alignments in faces]
+        samples = [crops(scene.photo.pixels, alignments) for scene, alignments in faces]
         try:
             measured = measure(self._read(), self._checksum, np.concatenate([_BLANK[:0], *samples]))
         except UnsupportedGraphError as error:
@@ -136,13 +132,7 @@ class OnnxEncoder(Encoder):
         return np.linalg.norm(self._outputs(scene, alignments), axis=1) - SFACE_EVEN_LENGTH
 
     def _outputs(self, scene: Scene, alignments: Points) -> Floats:
-        return self._network(face_crops(scene, alignments)).reshape(-1, self.dimensions)
-
-
-def face_crops(scene: Scene, alignments: Points) -> Bytes:
-    """Return the faces at `alignments` as these networks take them: (n, 112, 112, 3)."""
-    faces = [crops.crop(scene.photo.pixels, each, SIDE, _ALIGNMENT) for each in alignments]
-    return np.array(faces, np.uint8).reshape(-1, SIDE, SIDE, 3)
+        return self._network(crops(scene.photo.pixels, alignments)).reshape(-1, self.dimensions)
 
 
 def load_file(path: Path) -> OnnxEncoder:

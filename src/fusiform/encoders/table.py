@@ -26,11 +26,11 @@ class Row(NamedTuple):
 DEFAULT_ENCODER = "hierarchy"
 ENCODERS = {
     "hierarchy": Row("fusiform.encoders.hierarchy:bundled_hierarchy", "consensus"),
-    "sface": Row("fusiform.encoders.onnx:load_sface", "consensus"),
+    "sface": Row("fusiform.encoders.onnx:load_sface", "builtin"),
 }
 """By name. Their loaders take nothing."""
 ENCODER_FILES = {
-    ".onnx": Row("fusiform.encoders.onnx:load_file", "consensus"),
+    ".onnx": Row("fusiform.encoders.onnx:load_file", "builtin"),
     "": Row("fusiform.encoders.hierarchy:load_file", "consensus"),
 }
 """By the file's suffix, with "" for any other. Their loaders take its path."""

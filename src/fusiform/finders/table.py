@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fusiform.encoders.table import usual_finder
+from fusiform.io.resolution import COARSE, FINE, Resolution
 
 if TYPE_CHECKING:
     from fusiform.encoders.interface import Encoder
     from fusiform.finders.interface import FaceFinder
 
+
+class Row(NamedTuple):
+    """One finder."""
+
+    loader: str
+    """As "module:name". It takes the encoder to work for, and gives a `FaceFinder`."""
+    resolution: Resolution
+
+
 FINDERS = {
-    "consensus": "fusiform.finders.consensus:load",
-    "yunet": "fusiform.finders.yunet:YuNetFinder",
+    "builtin": Row("fusiform.finders.builtin.finder:BuiltinFinder", FINE),
+    "consensus": Row("fusiform.finders.consensus:load", COARSE),
+    "yunet": Row("fusiform.finders.yunet:YuNetFinder", COARSE),
 }
-"""Each takes the encoder that it is to work for, and gives a `FaceFinder`."""
 
 
 def load_finder(finder: str | None, encoder: Encoder) -> FaceFinder:
@@ -40,6 +50,11 @@ def load_finder(finder: str | None, encoder: Encoder) -> FaceFinder:
         If its weights cannot be read or downloaded.
     """
     name = usual_finder(encoder.name) if finder is None else finder
+    return resolve_name(finder_row(name).loader)(encoder)
+
+
+def finder_row(name: str) -> Row:
+    """Return the row of the finder with this `name`, or raise ValueError."""
     if name not in FINDERS:
-        raise ValueError(f"finder must be one of {tuple(FINDERS)}, not {finder!r}")
-    return resolve_name(FINDERS[name])(encoder)
+        raise ValueError(f"finder must be one of {tuple(FINDERS)}, not {name!r}")
+    return FINDERS[name]

@@ -8,8 +8,11 @@ import numpy as np
 
 from fusiform.arrays import Bytes
 from fusiform.encoders.interface import Encoder
+from fusiform.finders.builtin.finder import network
+from fusiform.finders.builtin.verifier import verify
+from fusiform.finders.interface import in_register
+from fusiform.geometry import arcface
 from fusiform.geometry.detections import Detections
-from fusiform.geometry.landmarks import alignment_of
 from fusiform.geometry.listing import listed
 from fusiform.geometry.scene import Scene
 from fusiform.io import downloads
@@ -20,6 +23,8 @@ SMALLEST_PIXELS = 24
 """The photo is shrunk until the narrowest wanted face is this wide, but not under `LEAST_SIDE`."""
 LEAST_SIDE = 256
 MOST_SIDE = 2560
+MOST_TILT_ERROR = 0.2
+"""In radians."""
 
 
 class YuNetFinder:
@@ -33,7 +38,7 @@ class YuNetFinder:
 
     def __init__(self, encoder: Encoder) -> None:
         self._detectors = _detectors()
-        self._consensus = encoder.consensus
+        self._encoder = encoder
 
     def find(self, scene: Scene, main_face: bool) -> Detections:
         """See `FaceFinder.find`."""
@@ -47,9 +52,7 @@ class YuNetFinder:
         sides = [side, LEAST_SIDE] if side > 1.25 * LEAST_SIDE else [side]
         candidates = Detections.concatenate(self._detect(pixels, own / longer) for own in sides)
         faces = listed(candidates, width, height, scene.min_face)[: 1 if main_face else None]
-        if self._consensus is None:
-            return faces
-        return replace(faces, alignments=self._consensus.settle(scene.pyramid, faces.alignments))
+        return in_register(_righted(faces, scene), scene, self._encoder)
 
     def _detect(self, pixels: Bytes, scale: float) -> Detections:
         size = tuple(max(round(length * scale), 1) for length in pixels.shape[1::-1])
@@ -63,7 +66,25 @@ class YuNetFinder:
             found = detector.detect(padded)[1]
         rows = np.empty((0, 15)) if found is None else found.astype(np.float64)
         landmarks = rows[:, 4:14:2] + 1j * rows[:, 5:14:2] + (0.5 + 0.5j)
-        return Detections(alignment_of(landmarks / scale), rows[:, 14])
+        faces = Detections.estimated(arcface.align(landmarks), rows[:, 14])
+        return replace(faces, landmarks=landmarks).scaled(1 / scale)
+
+
+def _righted(faces: Detections, scene: Scene) -> Detections:
+    """YuNet draws upright landmarks on a tilted face, so our verifier checks from all sides."""
+    turns = np.stack([np.ones(4), 1j ** np.arange(4)], axis=1)
+    looks = verify(
+        network("verifier"), scene.octaves, (faces.alignments[:, None] * turns).reshape(-1, 2)
+    )
+    best = looks[4 * np.arange(len(faces)) + looks.scores.reshape(-1, 4).argmax(axis=1)]
+    tilts = abs(np.angle(best.alignments[:, 1] / faces.alignments[:, 1]))
+    is_wrong = ((best.scores > 0.5) & (tilts > MOST_TILT_ERROR))[:, None]
+    return Detections(
+        np.where(is_wrong, best.alignments, faces.alignments),
+        faces.scores,
+        np.where(is_wrong, best.landmarks, faces.landmarks),
+        best.qualities,
+    )
 
 
 @cache

@@ -51,8 +51,10 @@ def moves_between(starts: Points, ends: Points) -> Floats:
 def to_boxes(alignments: Points) -> Floats:
     """Return an upright (x, y, width, height) for each of the `alignments`."""
     widths = abs(alignments[..., 1])
-    corners = alignments[..., 0] - widths * (1 + 1j * BOX_ASPECT) / 2
-    return np.stack([corners.real, corners.imag, widths, widths * BOX_ASPECT], axis=-1)
+    lies_sideways = abs(alignments[..., 1].imag) > abs(alignments[..., 1].real)
+    sizes = widths * np.where(lies_sideways, BOX_ASPECT + 1j, 1 + 1j * BOX_ASPECT)
+    corners = alignments[..., 0] - sizes / 2
+    return np.stack([corners.real, corners.imag, sizes.real, sizes.imag], axis=-1)
 
 
 def from_box(box: Box) -> Points:

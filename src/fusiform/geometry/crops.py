@@ -32,6 +32,11 @@ def crop(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
         pixels, alignment = around(pixels, alignment, -reach, reach)
         small = cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
         pixels, alignment = np.asarray(small, np.uint8), alignment / shrink
+    return warped(pixels, alignment, side, target)
+
+
+def warped(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
+    """Return what `crop` does, from `pixels` that are near the crop's own resolution already."""
     turn = target[1] / alignment[1]
     # OpenCV counts from the first pixel's centre, and alignments from its corner.
     shift = target[0] - turn * alignment[0] + (turn - 1) * (0.5 + 0.5j)

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 
 from fusiform.arrays import Bools, Floats, Ints, Points
+from fusiform.geometry import arcface
+from fusiform.io.resolution import ENCODING_PIXELS
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,10 @@ class Detections:
         Complex, shape (n, 2): each face's centre and axis, in pixels.
     scores
         Shape (n,), from 0 to 1: how sure the finder is of each.
+    landmarks
+        Complex, shape (n, 5): the eyes, nose tip and mouth corners, in pixels.
+    qualities
+        Shape (n,), from 0 to 1: how much of each person's identity the face shows.
 
     Raises
     ------
@@ -30,20 +36,36 @@ class Detections:
 
     alignments: Points
     scores: Floats
+    landmarks: Points
+    qualities: Floats
 
     def __post_init__(self) -> None:
-        alignments, scores = self.alignments, self.scores
-        if alignments.shape[1:] != (2,) or alignments.dtype.kind != "c":
-            raise ValueError(
-                f"alignments must be complex, of shape (n, 2), not {alignments.dtype} "
-                f"{alignments.shape}"
-            )
-        if not np.isfinite(alignments).all():
-            raise ValueError("alignments must be finite")
-        if scores.shape != (len(self),):
-            raise ValueError(f"scores must have shape {(len(self),)}, not {scores.shape}")
-        if not ((scores >= 0) & (scores <= 1)).all():
-            raise ValueError("scores must be from 0 to 1")
+        for name, points, count in (
+            ("alignments", self.alignments, 2),
+            ("landmarks", self.landmarks, 5),
+        ):
+            if points.shape != (len(self), count) or points.dtype.kind != "c":
+                raise ValueError(
+                    f"{name} must be complex, of shape (n, {count}), "
+                    f"not {points.dtype} {points.shape}"
+                )
+            if not np.isfinite(points).all():
+                raise ValueError(f"{name} must be finite")
+        for name, shares in ("scores", self.scores), ("qualities", self.qualities):
+            if shares.shape != (len(self),):
+                raise ValueError(f"{name} must have shape {(len(self),)}, not {shares.shape}")
+            if not ((shares >= 0) & (shares <= 1)).all():
+                raise ValueError(f"{name} must be from 0 to 1")
+
+    @classmethod
+    def estimated(cls, alignments: Points, scores: Floats) -> Self:
+        """Return faces of which only the `alignments` and `scores` are known.
+
+        Their landmarks are an average face's, and their quality is the score, less for few pixels.
+        """
+        sharpness = np.minimum(abs(alignments[:, 1]) / ENCODING_PIXELS, 1)
+        landmarks = arcface.placed(arcface.TEMPLATE, alignments)
+        return cls(alignments, scores, landmarks, scores * sharpness)
 
     @classmethod
     def concatenate(cls, parts: Iterable[Self]) -> Self:
@@ -65,4 +87,4 @@ class Detections:
 
     def scaled(self, factor: float) -> Self:
         """Return the same faces in a copy of the photo that is `factor` times as large."""
-        return replace(self, alignments=self.alignments * factor)
+        return replace(self, alignments=self.alignments * factor, landmarks=self.landmarks * factor)

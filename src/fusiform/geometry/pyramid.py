@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Points
+from fusiform.geometry.octaves import nearest_octave, octaves
 from fusiform.io.photos import grey_of
 
 OUTSIDE = -1.0
@@ -22,12 +23,7 @@ class Pyramid:
     def __init__(self, grey: Bytes) -> None:
         self.height, self.width = grey.shape
         # Interpolation needs two pixels each way.
-        self.octaves = [grey if min(grey.shape) > 1 else np.pad(grey, (0, 1), "edge")]
-        while min(self.octaves[-1].shape) >= 16:
-            height, width = (side // 2 for side in self.octaves[-1].shape)
-            even = self.octaves[-1][: 2 * height, : 2 * width]
-            halved = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
-            self.octaves.append(np.asarray(halved, np.uint8))
+        self.octaves = octaves(grey if min(grey.shape) > 1 else np.pad(grey, (0, 1), "edge"), 8)
         self._pixels = np.concatenate([octave.ravel() for octave in self.octaves])
         self._layout = np.empty((len(self.octaves), 3), np.int64)
         start = 0
@@ -43,7 +39,7 @@ class Pyramid:
 
     def scaled(self, scale: float) -> Bytes:
         """The whole photo, `scale` times its size."""
-        level = self._nearest_octave(1 / scale)
+        level = nearest_octave(1 / scale, len(self.octaves))
         factor = scale * 2**level
         if min(self.octaves[level].shape) * factor < 1:
             return np.zeros((1, 1), np.uint8)
@@ -76,7 +72,7 @@ class Pyramid:
 
     def crop(self, alignment: Points, grid: Points, pixels_per_face: float) -> Floats:
         """Return what `crops` gives for one `alignment`, without waiting for Numba to load."""
-        level = self._nearest_octave(abs(alignment[1]) / pixels_per_face)
+        level = nearest_octave(abs(alignment[1]) / pixels_per_face, len(self.octaves))
         octave = self.octaves[level].astype(np.float32)
         # OpenCV counts from the first pixel's centre.
         points = ((alignment[0] + alignment[1] * grid) / 2**level - (0.5 + 0.5j)).astype(
@@ -87,6 +83,3 @@ class Pyramid:
         height, width = octave.shape
         inside = (np.minimum(x, y) >= -0.52) & (x <= width - 0.49) & (y <= height - 0.49)
         return np.where(inside, values, np.float32(OUTSIDE))
-
-    def _nearest_octave(self, shrink: float) -> int:
-        return min(max(int(np.log2(shrink) + 0.5), 0), len(self.octaves) - 1)

@@ -4,12 +4,12 @@ import io
 import os
 import stat
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import cv2
 import numpy as np
@@ -19,15 +19,20 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from fusiform.errors import PhotoError
 from fusiform.io.limits import MAX_PIXELS
 from fusiform.io.orientation import swaps_axes, upright
+from fusiform.io.resolution import (
+    COARSE,
+    ENCODING_PIXELS,
+    SMALLEST_MIN_FACE,
+    Resolution,
+    reduction_for,
+)
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | bytes | Image.Image | NDArray[Any]
 
-MIN_FACE_PIXELS = 48
-MIN_FACE_SHARE = 0.025
-SMALLEST_MIN_FACE = 20
 # Naming the formats keeps Pillow from handing a stray PostScript file to Ghostscript.
 FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "PPM", "BMP", "WEBP", "TIFF", "AVIF", "JPEG2000")
+_DRAFTABLE = ("JPEG", "MPO")
 
 # Threads take turns at large decodes, so that memory does not grow with the cores.
 _LARGE_PIXELS = 16_000_000
@@ -48,6 +53,8 @@ class Photo:
     """Displayed pixels to one of `pixels`."""
     min_face: float
     """The narrowest face to look for, in displayed pixels."""
+    sharper: Callable[[], "Photo"] | None = None
+    """Decodes it again, if it was reduced so far that a narrow face has too few pixels."""
 
     @property
     def grey(self) -> NDArray[np.uint8]:
@@ -70,12 +77,13 @@ def located(source: Source) -> Source:
     return os.path.join(os.getcwd(), source) if isinstance(source, str | os.PathLike) else source
 
 
-def usual_min_face(width: int, height: int) -> float:
-    """Return the default `min_face` for a photo of this `width` and `height`."""
-    return max(MIN_FACE_PIXELS, MIN_FACE_SHARE * max(width, height))
-
-
-def read(source: Source, *, colour: bool = False, min_face: float | None = None) -> Photo:
+def read(
+    source: Source,
+    *,
+    colour: bool = False,
+    min_face: float | None = None,
+    resolution: Resolution = COARSE,
+) -> Photo:
     """Decode a photo by its content, upright and in 8 bits.
 
     Parameters
@@ -85,8 +93,10 @@ def read(source: Source, *, colour: bool = False, min_face: float | None = None)
     colour
         Whether to give RGB or grey.
     min_face
-        The narrowest face that will be looked for; by default 48 pixels or 2.5% of the longer side,
-        whichever is more. Large photos are halved for as long as such a face keeps 48 pixels.
+        The narrowest face that will be looked for; by default the usual at this `resolution`.
+    resolution
+        The finder's. Large photos are halved for as long as the narrowest face keeps the pixels
+        that it needs. Those that are slow to decode twice also keep what an encoder needs.
 
     Returns
     -------
@@ -104,16 +114,34 @@ def read(source: Source, *, colour: bool = False, min_face: float | None = None)
     if min_face is not None and not min_face >= SMALLEST_MIN_FACE:
         raise ValueError(f"min_face must be at least {SMALLEST_MIN_FACE} pixels, not {min_face}")
     name = name_of(source)
+    if colour and _is_ready(source):
+        # A trip through Pillow would take longer than finding the faces does.
+        height, width = source.shape[:2]
+        min_face = min_face or resolution.min_face(width, height)
+        return Photo(name, width, height, np.ascontiguousarray(source), 1, min_face)
     with _opened(source, name) as image:
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
-        usual = usual_min_face(*image.size)
+        usual = resolution.min_face(*image.size)
         min_face = min_face or usual
-        reduction = 2 ** max(int(np.log2(min(min_face, usual) / MIN_FACE_PIXELS)), 0)
+        narrowest, sharper = min(min_face, usual), None
+        reduction = reduction_for(narrowest, ENCODING_PIXELS)
+        coarser = reduction_for(narrowest, resolution.pixels)
+        if coarser > reduction and (image.format in _DRAFTABLE or image is source):
+            reduction, sharper = coarser, partial(read, source, colour=colour, min_face=narrowest)
         mode = "RGB" if colour else "L"
         # Drafting would shrink the caller's own image.
         pixels, (width, height) = _decode(image, mode, reduction, draft=image is not source)
-    return Photo(name, width, height, pixels, reduction, min_face)
+    return Photo(name, width, height, pixels, reduction, min_face, sharper)
+
+
+def _is_ready(source: Source) -> TypeGuard[NDArray[np.uint8]]:
+    return (
+        isinstance(source, np.ndarray)
+        and source.dtype == np.uint8
+        and source.shape[2:] == (3,)
+        and 0 < source.size <= 3 * MAX_PIXELS
+    )
 
 
 @dataclass(frozen=True)
@@ -218,7 +246,7 @@ def _decode(
     """The upright, reduced pixels, and the displayed size."""
     width, height = image.size
     wanted = (max(width // reduction, 1), max(height // reduction, 1))
-    drafted = image.draft(mode, wanted) if draft and image.format in ("JPEG", "MPO") else None
+    drafted = image.draft(mode, wanted) if draft and image.format in _DRAFTABLE else None
     turn: AbstractContextManager[object] = nullcontext()
     if image.width * image.height > _LARGE_PIXELS:
         turn = _large_decode

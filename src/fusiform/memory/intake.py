@@ -14,11 +14,12 @@ from PIL import Image
 from fusiform.arrays import Bools, Floats, Points
 from fusiform.batch import attempts
 from fusiform.errors import PhotoError
+from fusiform.finders.table import finder_row
 from fusiform.geometry import crops
 from fusiform.geometry.alignments import overlaps
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
-from fusiform.io.photos import Source, read, usual_min_face
+from fusiform.io.photos import Source
 from fusiform.memory.file_identity import digest_of, file_of
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
@@ -43,6 +44,7 @@ class EncodedPhoto:
 
     width: int
     height: int
+    finder: str
     min_face: float | None
     """The narrowest face looked for. None if only the main face was taken."""
     detections: Detections
@@ -62,12 +64,13 @@ class IncomingPhoto:
     encoded: EncodedPhoto | None = None
     error: PhotoError | None = None
 
-    def is_searched(self, min_face: float | None) -> bool:
-        """Return whether a scan has looked for faces down to `min_face`, or the usual width."""
+    def is_searched(self, finder: str, min_face: float | None) -> bool:
+        """Return whether `finder` has looked for faces down to `min_face`, or its usual width."""
         stored = self.stored
-        if stored is None or stored.min_face is None:
+        if stored is None or stored.min_face is None or stored.finder != finder:
             return False
-        return stored.min_face <= (min_face or usual_min_face(stored.width, stored.height))
+        usual = finder_row(finder).resolution.min_face(stored.width, stored.height)
+        return stored.min_face <= (min_face or usual)
 
 
 def look_up(store: Store, sources: Iterable[Source], *, by_digest: bool) -> Iterator[IncomingPhoto]:
@@ -155,16 +158,17 @@ def encode_photo(perception: Perception, source: Source, *, main_face: bool) -> 
 
     Raises `PhotoError` if the photo cannot be read.
     """
-    photo = read(source, colour=True, min_face=perception.min_face)
+    photo = perception.read(source, colour=True)
     scene = Scene(photo)
     detections = perception.detect(scene, main_face=main_face)
     return EncodedPhoto(
         width=photo.width,
         height=photo.height,
+        finder=perception.finder.name,
         min_face=None if main_face else photo.min_face,
         detections=detections.scaled(photo.reduction),
-        signatures=perception.signatures(scene, detections),
-        thumbnails=[_thumbnail(scene, alignment) for alignment in detections.alignments],
+        signatures=perception.signatures(scene, detections.alignments),
+        thumbnails=[_thumbnail(*view) for view in scene.sharp_enough(detections.alignments)],
     )
 
 
@@ -220,7 +224,7 @@ class Recorder:
             return stored.id, []
         photo = self._add_photo(stored.digest if stored else incoming.digest, file, encoded)
         if encoded.min_face:
-            self._store.photos.mark_searched(photo, encoded.min_face)
+            self._store.photos.mark_searched(photo, encoded.finder, encoded.min_face)
         if file:
             self._link(file, photo)
         is_kept = despite_forgetting | ~are_forgotten(self._store, photo, encoded.detections)

@@ -21,7 +21,7 @@ class PinnedModels:
     encoder, finder
         None asks for what the memory remembers, or in a new one for the default.
     min_face
-        The narrowest face to find, in pixels.
+        The narrowest face to find, in pixels. None asks for what it remembers, or else the usual.
 
     Raises
     ------
@@ -40,10 +40,11 @@ class PinnedModels:
         with store.transaction(write=False):
             is_new = store.settings.is_new()
         if is_new:
-            first = Perception.load(encoder or DEFAULT_ENCODER, finder)
+            first = Perception.load(encoder or DEFAULT_ENCODER, finder, min_face)
             with store.transaction(write=True):
                 if store.settings.is_new():
                     remember(store, first.encoder, first.finder.name)
+                    self.remember_search()
         if encoder:
             self.perception()
 
@@ -53,12 +54,26 @@ class PinnedModels:
             store = self._store
             with store.transaction(write=False):
                 encoder = self.encoder or store.settings.encoder().name
-                finder = self.finder or store.settings.finder()
-            loaded = Perception.load(encoder, finder, self.min_face)
+                search = self.search()
+            loaded = Perception.load(encoder, *search)
             with store.transaction(write=False):
                 self._check(loaded.encoder)
             self._loaded = loaded
         return self._loaded
+
+    def search(self) -> tuple[str, float | None]:
+        """Return the finder's name and the narrowest face to find. Needs a transaction."""
+        if self._loaded:
+            return self._loaded.finder.name, self._loaded.min_face
+        settings = self._store.settings
+        return self.finder or settings.finder(), self.min_face or settings.min_face()
+
+    def remember_search(self) -> None:
+        """Make any finder and `min_face` that were asked for the memory's own. Needs to write."""
+        if self.finder:
+            self._store.settings.set_finder(self.finder)
+        if self.min_face:
+            self._store.settings.set_min_face(self.min_face)
 
     def recheck(self) -> None:
         """Raise `StoreError` if another process has re-encoded the memory. Needs a transaction."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusiform.arrays import Floats, Points
-from fusiform.encoders.interface import Encoder
 from fusiform.errors import PhotoError
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import read
@@ -15,6 +14,7 @@ from fusiform.memory.intake import THUMBNAIL_ALIGNMENT
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import StoredPhoto
 from fusiform.parallel import ordered_map
+from fusiform.perception import Perception
 
 log = logging.getLogger(__name__)
 
@@ -30,18 +30,18 @@ class _PhotoToEncode:
     thumbnails: list[bytes]
 
 
-def replace_signatures(store: Store, encoder: Encoder, jobs: int | None) -> int:
-    """Give every face in `store` a signature from `encoder`, on `jobs` threads.
+def replace_signatures(store: Store, perception: Perception, jobs: int | None) -> int:
+    """Give every face in `store` a signature from `perception`, on `jobs` threads.
 
     Returns how many photos could not be read, and were encoded from their thumbnails.
     """
 
     def encode(photo: _PhotoToEncode) -> tuple[list[int], Floats, bool]:
-        signatures = _from_file(encoder, photo)
+        signatures = _from_file(perception, photo)
         if signatures is not None:
             return photo.faces, signatures, False
         scenes = (Scene(read(thumbnail, colour=True)) for thumbnail in photo.thumbnails)
-        rows = [encoder.signatures(scene, THUMBNAIL_ALIGNMENT[None]) for scene in scenes]
+        rows = [perception.signatures(scene, THUMBNAIL_ALIGNMENT[None]) for scene in scenes]
         return photo.faces, np.vstack(rows), True
 
     missing, photos = 0, store.photos.with_faces()
@@ -60,12 +60,12 @@ def _load(store: Store, photo: StoredPhoto) -> _PhotoToEncode:
     return _PhotoToEncode(store.photos.paths(photo.id), photo.digest, faces, alignments, thumbnails)
 
 
-def _from_file(encoder: Encoder, stored: _PhotoToEncode) -> Floats | None:
+def _from_file(perception: Perception, stored: _PhotoToEncode) -> Floats | None:
     for path in stored.paths:
         try:
             if file_of(path) and digest_of(path) == stored.digest:
-                photo = read(path, colour=True)
-                return encoder.signatures(Scene(photo), stored.alignments / photo.reduction)
+                photo = perception.read(path, colour=True)
+                return perception.signatures(Scene(photo), stored.alignments / photo.reduction)
         except PhotoError:
             continue
     return None

@@ -59,6 +59,12 @@ def test_every_row_of_every_table_is_kept(old_file):
     counters = {RENAMED.get(name, name): last for name, last in before.pop("sqlite_sequence")}
     assert dict(after.pop("sqlite_sequence")) == counters
     assert [step[:2] for step in after.pop("history")] == [s[:2] for s in before.pop("history")]
+    assert after.pop("faces") == [
+        (*face, face[6] * min(face[4] / 48, 1), None) for face in before.pop("faces")
+    ]
+    assert after.pop("photos") == [
+        (*photo, photo[4] and "consensus") for photo in before.pop("photos")
+    ]
     assert after == before
 
 

@@ -140,13 +140,13 @@ def score_pairs(perception: Perception, fold: list[Pair], variant: str, trainer:
             trainer.skipped.add(error)
             return None
         pixels = VARIANTS[variant](photo.pixels, generator_for(path, trainer.settings.seed))
-        scene = Scene(replace(photo, pixels=np.ascontiguousarray(pixels)))
+        scene = Scene(replace(photo, pixels=np.ascontiguousarray(pixels), sharper=None))
         # With its face masked, a photo would only be a miss. The control asks what the
         # surroundings give away, so it is told where the face was.
         alignments = perception.finder.find(
             Scene(photo) if variant == "masked" else scene, True
         ).alignments
-        return MainFace.of(perception.encoder, scene, alignments[0]) if len(alignments) else None
+        return MainFace.of(perception, scene, alignments[0]) if len(alignments) else None
 
     photos = photos_in(fold)
     faces = dict(zip(photos, ordered_map(main_face, photos, trainer.jobs), strict=True))

@@ -18,7 +18,8 @@ from fusiform.hierarchy.model import LowerLayers
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training.identities import Examples, fit_identities
 from fusiform.hierarchy.training.templates import Faces, fit_templates
-from fusiform.io.photos import MIN_FACE_PIXELS, Source, read
+from fusiform.io.photos import Source, read
+from fusiform.io.resolution import COARSE
 from fusiform.parallel import ordered_map
 
 CENTRE = np.array([125 + 125j, 96])
@@ -48,7 +49,7 @@ def faces_in(context: Context, photos: Sequence[Source], finder: Finder | None =
 
     def locate(photo: Source) -> tuple[Pyramid, Points]:
         pyramid = Pyramid(read(photo).grey)
-        return pyramid, finder.strongest(pyramid, MIN_FACE_PIXELS) if finder else CENTRE
+        return pyramid, finder.strongest(pyramid, COARSE.pixels) if finder else CENTRE
 
     return list(ordered_map(locate, photos, context.jobs))
 
@@ -60,7 +61,7 @@ def layer2(lower: LowerLayers, searches: bool = False) -> Callable[[Pyramid], Fl
     """
     if searches:
         return lambda pyramid: lower.respond_anywhere(pyramid, CENTRE)
-    return lambda pyramid: lower.respond(pyramid, lower.finder.strongest(pyramid, MIN_FACE_PIXELS))
+    return lambda pyramid: lower.respond(pyramid, lower.finder.strongest(pyramid, COARSE.pixels))
 
 
 def layer3(responses: Floats, people: People, settings: Settings) -> Callable[[Floats], Floats]:

@@ -14,7 +14,7 @@ from fusiform.experiments.reproduction.matching import accuracies
 from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.geometry import alignments, crops
 from fusiform.geometry.pyramid import Pyramid
-from fusiform.io.photos import MIN_FACE_PIXELS
+from fusiform.io.resolution import COARSE
 
 ERRORS = (0, 0.05, 0.1, 0.2)
 
@@ -30,7 +30,7 @@ def run(context: Context) -> Outcome:
     )
 
     def misaligned(error: float, grey: Bytes, rng: np.random.Generator) -> Bytes:
-        alignment = model.lower.finder.strongest(Pyramid(grey), MIN_FACE_PIXELS)
+        alignment = model.lower.finder.strongest(Pyramid(grey), COARSE.pixels)
         return crops.crop(
             grey,
             alignments.moved(alignment, error * rng.standard_normal(4)),

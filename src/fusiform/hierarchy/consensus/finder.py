@@ -72,7 +72,7 @@ class Finder:
             alignments, logits = _listed(
                 pyramid, alignments[logits > 0], logits[logits > 0], is_settled
             )
-        return Detections(alignments, logistic(logits))[: 1 if main_face else None]
+        return Detections.estimated(alignments, logistic(logits))[: 1 if main_face else None]
 
     def strongest(self, pyramid: Pyramid, min_face: float) -> Points:
         """Return the most face-like alignment from `min_face` up, even if `pyramid` has no face."""

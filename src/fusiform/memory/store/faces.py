@@ -1,12 +1,16 @@
 """Faces: where each lies in its photo, its signature and its thumbnail."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from fusiform.arrays import Floats, Points
+from fusiform.geometry import arcface
 from fusiform.geometry.detections import Detections
 from fusiform.memory.store.database import IN, Tables, from_blobs, id_list, to_blob
+
+_DETECTION = "x, y, width, tilt, score, quality, landmarks"
 
 
 def to_alignments(rows: Sequence[Sequence[float]]) -> Points:
@@ -15,12 +19,24 @@ def to_alignments(rows: Sequence[Sequence[float]]) -> Points:
     return np.stack([x + 1j * y, width * np.exp(1j * tilt)], axis=1)
 
 
+def to_detections(rows: Sequence[Sequence[Any]]) -> Detections:
+    """Return stored `rows` of x, y, width, tilt, score, quality and landmarks as detections."""
+    alignments = to_alignments([row[:4] for row in rows])
+    scores, qualities = np.reshape([row[4:6] for row in rows], (-1, 2)).T
+    landmarks = arcface.placed(arcface.TEMPLATE, alignments)
+    found = [index for index, row in enumerate(rows) if row[6]]
+    landmarks[found] = np.frombuffer(b"".join(rows[index][6] for index in found), "<c8").reshape(
+        -1, 5
+    )
+    return Detections(alignments, scores, landmarks, qualities)
+
+
 class FaceTables(Tables):
     """The tables `faces`, `signatures`, `thumbnails` and `forgotten`, in displayed pixels."""
 
     def add(self, photo: int, detection: Detections, signature: Floats, thumbnail: bytes) -> int:
         """Store one `detection` in `photo` as a face, assigned to nobody yet, and return its id."""
-        query = "INSERT INTO faces (photo, x, y, width, tilt, score) VALUES (?, ?, ?, ?, ?, ?)"
+        query = f"INSERT INTO faces (photo, {_DETECTION}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         face = self._db.insert(query, photo, *_to_row(detection))
         self._db.execute("INSERT INTO thumbnails VALUES (?, ?)", face, thumbnail)
         self._db.execute("INSERT INTO signatures VALUES (?, ?)", face, to_blob(signature))
@@ -29,7 +45,7 @@ class FaceTables(Tables):
 
     def move(self, face: int, photo: int, detection: Detections, thumbnail: bytes) -> None:
         """Move `face` to a `detection` in `photo`. It keeps its signature, which a sum holds."""
-        query = "UPDATE faces SET (photo, x, y, width, tilt, score) = (?, ?, ?, ?, ?, ?) WHERE id=?"
+        query = f"UPDATE faces SET (photo, {_DETECTION}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
         self._db.execute(query, photo, *_to_row(detection), face)
         self._db.execute("REPLACE INTO thumbnails VALUES (?, ?)", face, thumbnail)
 
@@ -121,6 +137,8 @@ class FaceTables(Tables):
         self._db.execute(query, original, edited)
 
 
-def _to_row(detection: Detections) -> tuple[float, ...]:
+def _to_row(detection: Detections) -> tuple[float | bytes, ...]:
     ((centre, axis),) = detection.alignments.tolist()
-    return centre.real, centre.imag, abs(axis), float(np.angle(axis)), detection.scores.item()
+    place = centre.real, centre.imag, abs(axis), float(np.angle(axis))
+    landmarks = detection.landmarks.astype("<c8").tobytes()
+    return *place, detection.scores.item(), detection.qualities.item(), landmarks

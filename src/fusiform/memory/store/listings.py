@@ -8,7 +8,7 @@ import numpy as np
 from fusiform.arrays import Floats
 from fusiform.geometry.detections import Detections
 from fusiform.memory.store.database import IN, Tables, id_list
-from fusiform.memory.store.faces import to_alignments
+from fusiform.memory.store.faces import to_detections
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,14 +38,13 @@ class Listings(Tables):
     def faces_in(self, photos: Iterable[int]) -> FaceListing:
         """Return the faces of `photos`, with who they are."""
         query = f"""
-            SELECT x, y, faces.width, tilt, score, photos.width, height,
+            SELECT x, y, faces.width, tilt, score, quality, landmarks, photos.width, height,
                    photo, faces.id, name, stranger_group, confidence
             FROM faces JOIN photos ON photos.id = photo JOIN assignments ON face = faces.id
             LEFT JOIN people ON people.id = person WHERE photo {IN}"""
         rows = self._db.rows(query, id_list(photos))
-        scores, widths, heights = np.reshape([row[4:7] for row in rows], (-1, 3)).T
-        detections = Detections(to_alignments([row[:4] for row in rows]), scores)
-        return FaceListing(detections, widths, heights, [row[7:] for row in rows])
+        widths, heights = np.reshape([row[7:9] for row in rows], (-1, 2)).T
+        return FaceListing(to_detections(rows), widths, heights, [row[9:] for row in rows])
 
     def people(
         self, key_part: str = "", offset: int = 0, limit: int = -1

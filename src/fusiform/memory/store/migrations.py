@@ -50,8 +50,21 @@ def _rename_tables_and_add_heads(database: Database) -> None:
         database.execute("UPDATE history SET changes = ? WHERE id = ?", json.dumps(renamed), step)
 
 
+def _add_finders_qualities_and_landmarks(database: Database) -> None:
+    database.execute_script("""
+        ALTER TABLE photos ADD COLUMN finder TEXT;
+        ALTER TABLE faces ADD COLUMN quality REAL NOT NULL DEFAULT 0;
+        ALTER TABLE faces ADD COLUMN landmarks BLOB;
+        UPDATE photos
+        SET finder = (SELECT json_extract(value, '$') FROM settings WHERE name = 'finder')
+        WHERE min_face NOTNULL;
+        UPDATE faces SET quality = score * min(width / 48, 1);
+    """)
+
+
 MIGRATIONS: dict[int, Callable[[Database], None]] = {
     2: _rename_tables_and_add_heads,
+    3: _add_finders_qualities_and_landmarks,
 }
 """Each format's number, and what makes it from the one before."""
 

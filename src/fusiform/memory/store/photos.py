@@ -31,6 +31,8 @@ class StoredPhoto:
     height: int
     min_face: float | None
     """The narrowest face looked for. None if only the main face was taken."""
+    finder: str | None
+    """The one that looked last."""
 
 
 class Photos(Tables):
@@ -66,10 +68,13 @@ class Photos(Tables):
         """Return the ids of the photos that show `faces`, each once."""
         return self._db.column(f"SELECT DISTINCT photo FROM faces WHERE id {IN}", id_list(faces))
 
-    def mark_searched(self, photo: int, min_face: float) -> None:
-        """Record that `photo` was searched for faces down to `min_face` pixels wide."""
-        query = "UPDATE photos SET min_face = min(ifnull(min_face, ?1), ?1) WHERE id = ?2"
-        self._db.execute(query, min_face, photo)
+    def mark_searched(self, photo: int, finder: str, min_face: float) -> None:
+        """Record that `finder` searched `photo` for faces down to `min_face` pixels wide."""
+        query = """
+            UPDATE photos
+            SET finder = ?1, min_face = iif(finder = ?1 AND min_face < ?2, min_face, ?2)
+            WHERE id = ?3"""
+        self._db.execute(query, finder, min_face, photo)
 
     def mark_unsearched(self, photo: int) -> None:
         """Have the next scan search `photo` again."""
@@ -119,7 +124,7 @@ class Photos(Tables):
         self._db.execute(query, id_list(photos))
 
     def _all(self, condition: str, *parameters: object) -> list[StoredPhoto]:
-        query = f"SELECT id, digest, width, height, min_face FROM photos WHERE {condition}"
+        query = f"SELECT id, digest, width, height, min_face, finder FROM photos WHERE {condition}"
         return [StoredPhoto(*row) for row in self._db.execute(query, *parameters)]
 
     def _one(self, condition: str, *parameters: object) -> StoredPhoto | None:

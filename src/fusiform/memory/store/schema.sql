@@ -9,7 +9,8 @@ CREATE TABLE photos (
     digest BLOB NOT NULL UNIQUE,
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
-    min_face REAL  -- The narrowest face looked for. NULL if only the main face was taken.
+    min_face REAL,  -- The narrowest face looked for. NULL if only the main face was taken.
+    finder TEXT  -- The one that looked last.
 );
 CREATE TABLE files (
     key BLOB PRIMARY KEY,  -- The path's hash, which outlives a path that `forget` erased.
@@ -25,7 +26,9 @@ CREATE TABLE faces (
     y REAL NOT NULL,
     width REAL NOT NULL,
     tilt REAL NOT NULL,  -- Radians clockwise.
-    score REAL NOT NULL
+    score REAL NOT NULL,
+    quality REAL NOT NULL DEFAULT 0,
+    landmarks BLOB  -- Five points, as little-endian float32. NULL if they are an average face's.
 );
 CREATE INDEX faces_by_photo ON faces (photo);
 CREATE TABLE thumbnails (

@@ -42,6 +42,14 @@ class Settings(Tables):
         """Record the finder's `name`."""
         self._set("finder", name)
 
+    def min_face(self) -> float | None:
+        """Return the narrowest face to look for, if one was ever asked for."""
+        return self._get("min face")
+
+    def set_min_face(self, pixels: float) -> None:
+        """Record the narrowest face to look for, in `pixels`."""
+        self._set("min face", pixels)
+
     def shift(self) -> float:
         """Return the gate's `collection_shift`, as last measured."""
         return self._get("shift") or 0.0

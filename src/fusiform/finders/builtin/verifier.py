@@ -1,0 +1,66 @@
+"""The second stage: a close look at each proposal, for a verdict, landmarks and a quality."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fusiform.arrays import Bytes, Floats, Points, logistic
+from fusiform.geometry import arcface
+from fusiform.geometry.crops import warped
+from fusiform.geometry.detections import Detections
+from fusiform.geometry.octaves import nearest_octave
+
+SIDE = 64
+ALIGNMENT = np.array([32 + 32j, 36])
+"""Where a face should lie in the network's crop."""
+LANDMARK_UNIT = 0.1
+"""Face widths to one unit of the network's offsets."""
+HOPELESS_LOGIT = -2.0
+SETTLED = 0.08
+"""A look that moves its face by less than this, in face widths or radians, was well aimed."""
+MOST_LOOKS = 3
+EVEN_LOGIT = 1.0
+"""The logit that gets a score of one half. It was chosen on photos that were not trained on."""
+
+
+def verify(
+    network: Callable[[Bytes], Floats], levels: list[Bytes], proposals: Points
+) -> Detections:
+    """Look at each proposal, and again at wherever its landmarks say that the face is.
+
+    Parameters
+    ----------
+    network
+        Gives twelve numbers for a crop: a logit, a quality, and the five landmarks' offsets from
+        the template, first across and then down.
+    levels
+        The photo's octaves.
+    proposals
+        Rough alignments in the first octave's pixels, at any tilt.
+
+    Returns
+    -------
+    Detections
+        A row for each proposal. Those with a score over one half are faces.
+    """
+    alignments = proposals.astype(complex)
+    landmarks = arcface.placed(arcface.TEMPLATE, alignments)
+    logits, qualities = np.zeros((2, len(alignments)))
+    waiting = np.arange(len(alignments))
+    for look in range(MOST_LOOKS):
+        if not len(waiting):
+            break
+        aims = alignments[waiting]
+        outputs = network(np.stack([_crop(levels, aim) for aim in aims]))
+        logits[waiting], qualities[waiting] = outputs[:, :2].T
+        offsets = LANDMARK_UNIT * (outputs[:, 2:7] + 1j * outputs[:, 7:])
+        landmarks[waiting] = arcface.placed(arcface.TEMPLATE + offsets, aims)
+        alignments[waiting] = arcface.align(landmarks[waiting])
+        moves = abs((alignments[waiting] - aims) / aims[:, 1:]).max(axis=1)
+        waiting = waiting[(logits[waiting] > HOPELESS_LOGIT) & ((moves > SETTLED) | (look == 0))]
+    return Detections(alignments, logistic(logits - EVEN_LOGIT), landmarks, qualities.clip(0, 1))
+
+
+def _crop(levels: list[Bytes], alignment: Points) -> Bytes:
+    level = nearest_octave(abs(alignment[1] / ALIGNMENT[1]), len(levels))
+    return warped(levels[level], alignment / 2**level, SIDE, ALIGNMENT)
