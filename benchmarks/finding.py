@@ -1,36 +1,87 @@
-"""How many faces the bundled finder finds, and how many it imagines.
+"""How many faces the default finder finds and imagines, beside YuNet, on photos not trained on.
 
-It learned from people with one LFW photo, so only people with several are used here.
+    PYTHONPATH=. python benchmarks/finding.py PHOTOS [--development]
+
+PHOTOS is the folder that training/README.md describes. Settings are chosen with --development.
 """
 
 import argparse
+import csv
+from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
-from common import data_folder, lfw_people
+import peer
+from alterations import ALTERATIONS
+from common import data_folder
 from PIL import Image, ImageDraw, ImageFilter
 
-from fusiform.perception import Perception
+import fusiform
+from fusiform.io.resolution import FINE
+from training.coco import People
+from training.sources import Sources
 
 LFW_FACE = (125, 128, 95)
 """The centre and width of the central face, which LFW's own framing fixes."""
+FAIRFACE_FACE = (0.5, 0.5, 0.7)
+"""The same, as shares of FairFace's crop."""
 GROUPS = 200
+AGES = {"03-Sep": "3-9", "Oct-19": "10-19"}
+"""As a spreadsheet has mangled them."""
+WITH_PEOPLE = set(Path(__file__).with_name("animals_with_people.txt").read_text().split())
+"""Test photos of animals in which either finder found a real person's face. Model-labelled."""
 
 
-def holds(face, x, y, width):
-    left, top, found_width, found_height = face.box
-    offset = np.hypot(left + found_width / 2 - x, top + found_height / 2 - y)
-    return offset < 0.35 * width and 0.65 < found_width / width < 1.5
+class Finders:
+    """Each gives a picture's faces as rows of centre x, centre y and width."""
+
+    def __init__(self):
+        self._yunet = peer.Finder(data_folder() / "models")
+
+    def __call__(self, picture):
+        pixels = np.asarray(picture.convert("RGB"))
+        ours = [face.box for face in fusiform.find_faces(pixels, finder="builtin", encoder="sface")]
+        min_face = FINE.min_face(*picture.size)
+        theirs = self._yunet.find(pixels[..., ::-1], min_face)[:, :4]
+        theirs = theirs[theirs[:, 2] >= 0.85 * min_face]
+        boxes = (np.reshape(own, (-1, 4)) for own in (ours, theirs))
+        return [np.column_stack([own[:, :2] + own[:, 2:] / 2, own[:, 2]]) for own in boxes]
+
+
+def holds(faces, x, y, width):
+    offsets, sizes = np.hypot(faces[:, 0] - x, faces[:, 1] - y), faces[:, 2] / width
+    return bool(np.any((offsets < 0.35 * width) & (sizes > 0.6) & (sizes < 1.6)))
+
+
+def report(what, hits):
+    ours, theirs = np.mean(hits, axis=0)
+    print(f"| {what} | {len(hits):,} | {ours:.1%} | {theirs:.1%} |", flush=True)
+
+
+def laid_on_scenes(find, photos, labels, scenes, rng):
+    groups = defaultdict(list)
+    for photo in photos:
+        picture = Image.open(rng.choice(scenes)).convert("RGB").resize((400, 300))
+        side = int(rng.integers(64, 225))
+        left, top = rng.integers(0, np.subtract(picture.size, side)).tolist()
+        picture.paste(Image.open(photo).resize((side, side), Image.LANCZOS), (left, top))
+        place = np.multiply(FAIRFACE_FACE, side) + np.array([left, top, 0])
+        hits, row = [holds(faces, *place) for faces in find(picture)], labels[photo.name]
+        for group in ("", row["race"], "aged " + AGES.get(row["age"], row["age"])):
+            groups[group].append(hits)
+    for group, hits in sorted(groups.items()):
+        report(f"FairFace on scenes {group}", hits)
 
 
 def compose(photos, scenes, rng):
-    """Up to 12 heads, 48 to 220 px wide and tilted up to 25 degrees more, on a 1600 px scene."""
-    picture = Image.open(rng.choice(scenes)).convert("RGB").resize((1600, 1200), Image.BICUBIC)
+    """Up to 12 heads, 20 to 220 px wide and tilted up to 25 degrees more, on a 1280 px scene."""
+    picture = Image.open(rng.choice(scenes)).convert("RGB").resize((1280, 960), Image.BICUBIC)
     oval = Image.new("L", (250, 250))
     ImageDraw.Draw(oval).ellipse((50, 25, 200, 225), fill=255)
     oval = oval.filter(ImageFilter.GaussianBlur(4))
     placed = []
     for photo in rng.choice(photos, 12):
-        width = np.exp(rng.uniform(np.log(48), np.log(220)))
+        width = np.exp(rng.uniform(np.log(20), np.log(220)))
         x, y = rng.uniform(width, np.subtract(picture.size, width))
         if any(np.hypot(x - u, y - v) < 0.95 * (width + other) for u, v, other in placed):
             continue
@@ -43,37 +94,63 @@ def compose(photos, scenes, rng):
     return picture, placed
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--encoder", default="hierarchy", help="sface settles the close calls")
-    perception = Perception.load(parser.parse_args().encoder)
-    photos = [photo for own in lfw_people().values() if len(own) > 1 for photo in own]
-    scenes = sorted(map(str, (data_folder() / "scenes").iterdir()))
-
-    seen = list(perception.see_all(photos, signatures=False))
-    found = np.mean([any(holds(face, *LFW_FACE) for face in faces) for faces in seen])
-    first = np.mean([bool(faces) and holds(faces[0], *LFW_FACE) for faces in seen])
-    print(f"Central faces of {len(photos)} photos: {found:.2%} found, {first:.2%} listed first")
-
-    rng, hits = np.random.default_rng(0), []
+def in_groups(find, photos, scenes, rng):
+    hits = []
     for _ in range(GROUPS):
         picture, placed = compose(photos, scenes, rng)
-        faces = perception.see(picture, signatures=False)
-        hits += [any(holds(face, *place) for face in faces) for place in placed]
-    print(f"{len(hits)} faces in {GROUPS} composed groups: {np.mean(hits):.2%} found")
-
-    for side in (None, 1920):
-        pictures = (enlarged(scene, side) if side else scene for scene in scenes)
-        false = [len(faces) for faces in perception.see_all(pictures, signatures=False)]
-        print(
-            f"False faces in {len(scenes)} scenes at {side or 'their own'} px: {sum(false)}, "
-            f"of which {sum(false[1::2])} in the half that no setting was chosen on"
-        )
+        found = find(picture)
+        hits += [[holds(faces, *place) for faces in found] for place in placed]
+    report("Composed groups", hits)
 
 
-def enlarged(scene, side):
-    picture = Image.open(scene)
-    return picture.resize([side * length // max(picture.size) for length in picture.size])
+def altered(find, photos):
+    for name, alter in ALTERATIONS.items():
+        found = (find(alter(Image.open(photo))) for photo in photos)
+        report(f"LFW, {name}", [[holds(faces, *LFW_FACE) for faces in both] for both in found])
+
+
+def in_everyday_photos(find, photos):
+    """COCO's annotators marked the noses and eyes. A face outside every person's box is false."""
+    hits, false = [], np.zeros(2, int)
+    for photo in photos:
+        picture = Image.open(photo)
+        people, found = People.of(photo, *picture.size), find(picture)
+        centres = [faces[:, 0] + 1j * faces[:, 1] for faces in found]
+        false += [np.sum(~people.contain(own)) for own in centres]
+        for nose, width in zip(*people.faces(), strict=True):
+            if width >= 24:
+                hits.append([bool(np.any(abs(own - nose) < 0.6 * width)) for own in centres])
+    report("COCO, faces of 24 px or more", hits)
+    print(f"| Faces off people in COCO | {len(photos)} photos | {false[0]} | {false[1]} |")
+
+
+def imagined(find, what, photos):
+    counts = np.sum([[len(faces) for faces in find(Image.open(photo))] for photo in photos], axis=0)
+    print(f"| Faces in {what} | {len(photos)} photos | {counts[0]} | {counts[1]} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("--development", action="store_true")
+    given = parser.parse_args()
+    part, fairface = ("development", "train") if given.development else ("test", "val")
+    splits = Sources(given.photos).splits()
+    photos = {name: getattr(split, part) for name, split in splits.items()}
+    scenes = photos["ade20k"] or sorted((data_folder() / "scenes").iterdir())
+    with open(given.photos / "fairface" / f"fairface_label_{fairface}.csv") as file:
+        labels = {Path(row["file"]).name: row for row in csv.DictReader(file)}
+
+    find, rng = Finders(), np.random.default_rng(0)
+    print("| What | How many | builtin | YuNet |\n|---|---|---|---|")
+    laid_on_scenes(find, photos["fairface"], labels, scenes, rng)
+    in_groups(find, photos["lfw"], scenes, rng)
+    altered(find, rng.choice(photos["lfw"], 300, replace=False))
+    in_everyday_photos(find, photos["coco"])
+    imagined(find, "scenes", scenes)
+    for name in ("animals", "dogs", "pets"):
+        if photos[name]:
+            imagined(find, name, [photo for photo in photos[name] if photo.stem not in WITH_PEOPLE])
 
 
 if __name__ == "__main__":

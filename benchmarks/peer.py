@@ -32,10 +32,26 @@ def prepare(models, folder):
     (Path(folder) / YUNET).write_bytes((Path(models) / YUNET).read_bytes())
 
 
-class Networks:
+class Finder:
     def __init__(self, models):
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
-        self.finder = cv2.FaceDetectorYN.create(f"{models}/{YUNET}", "", (250, 250), 0.8)
+        self.yunet = cv2.FaceDetectorYN.create(f"{models}/{YUNET}", "", (250, 250), 0.8)
+
+    def find(self, image, min_face):
+        """Rows of a box, five landmarks and a score, from no more pixels than `min_face` needs."""
+        shrink = max(min_face / YUNET_FACE, 1)
+        if shrink > 1:
+            image = cv2.resize(
+                image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA
+            )
+        self.yunet.setInputSize(image.shape[1::-1])
+        faces = self.yunet.detect(np.ascontiguousarray(image))[1]
+        return np.empty((0, 15)) if faces is None else faces * np.r_[[shrink] * 14, 1].astype("f4")
+
+
+class Networks:
+    def __init__(self, models):
+        self.finder = Finder(models)
         self.encoder = cv2.FaceRecognizerSF.create(f"{models}/{SFACE}", "")
 
     def see(self, photo, main_face=False, min_face=None):
@@ -43,37 +59,25 @@ class Networks:
 
         Given `min_face`, it decodes and searches no more pixels than such a face needs.
         """
-        image, shrink = read(photo, min_face)
-        small = (
-            image
-            if shrink <= 1
-            else cv2.resize(image, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-        )
-        size = small.shape[1::-1]
-        self.finder.setInputSize(size)
-        faces = self.finder.detect(small)[1]
-        faces = [] if faces is None else list(faces)
+        image, reduction = read(photo, min_face)
+        faces, size = list(self.finder.find(image, (min_face or 0) / reduction)), image.shape[1::-1]
         faces.sort(key=lambda face: np.linalg.norm(2 * face[:2] + face[2:4] - size))
         rows = []
         for face in faces[:1] if main_face else faces:
-            face = face * max(shrink, 1)
             signature = self.encoder.feature(self.encoder.alignCrop(image, face))[0]
             rows.append((face[:4], signature / np.linalg.norm(signature)))
         return rows
 
 
 def read(photo, min_face):
-    """The pixels, halved as ours are, and how much smaller still YuNet can have them."""
-    if min_face is None:
-        return cv2.imread(str(photo)), 1
-    reduction = 2 ** min(int(np.log2(min_face / 48)), 3)
-    shrink = min_face / reduction / YUNET_FACE if min_face > 48 else 1
+    """The pixels, halved for as long as the narrowest face keeps 48 of them, and that reduction."""
+    reduction = 2 ** int(np.clip(np.log2((min_face or 48) / 48), 0, 3))
     if str(photo).endswith(".heic"):
         from PIL import Image
 
-        return np.asarray(Image.open(photo).reduce(reduction))[..., ::-1].copy(), shrink
+        return np.asarray(Image.open(photo).reduce(reduction))[..., ::-1].copy(), reduction
     flag = getattr(cv2, f"IMREAD_REDUCED_COLOR_{reduction}", cv2.IMREAD_COLOR)
-    return cv2.imread(str(photo), flag), shrink
+    return cv2.imread(str(photo), flag), reduction
 
 
 def dlib_signatures(photo):

@@ -1,0 +1,1 @@
+"""How the bundled networks are made. See README.md beside this file."""

@@ -1,0 +1,133 @@
+"""The bundled networks in PyTorch. All take RGB from 0 to 1."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Convolution(nn.Module):
+    """With batch normalisation and ReLU. The weights are a matrix, as Muon wants them."""
+
+    def __init__(self, inputs: int, outputs: int, size: int = 3, stride: int = 1) -> None:
+        super().__init__()
+        self.size, self.stride, self.padding = size, stride, min(size // 2, 1)
+        self.weights = nn.Parameter(nn.init.orthogonal_(torch.empty(outputs, size * size * inputs)))
+        self.norm = nn.BatchNorm2d(outputs)
+
+    def forward(self, x: Tensor, shortcut: Tensor | None = None) -> Tensor:
+        filters = self.weights.view(len(self.weights), self.size, self.size, -1).permute(0, 3, 1, 2)
+        x = self.norm(functional.conv2d(x, filters, None, self.stride, self.padding))
+        return (x if shortcut is None else x + shortcut).relu()
+
+
+class Residual(nn.Module):
+    """Two 3 x 3 convolutions; or, given a `waist`, one of that width between two 1 x 1s."""
+
+    def __init__(self, channels: int, waist: int | None = None) -> None:
+        super().__init__()
+        widths = (channels, waist, waist, channels) if waist else (channels,) * 3
+        sizes = (1, 3, 1) if waist else (3, 3)
+        *inner, last = (
+            Convolution(*pair, size) for pair, size in zip(pairwise(widths), sizes, strict=True)
+        )
+        self.inner, self.last = nn.Sequential(*inner), last
+        nn.init.constant_(self.last.norm.weight, 0.2)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.last(self.inner(x), x)
+
+
+class Dense(nn.Module):
+    """Over a whole feature map of `size` pixels a side, with batch normalisation."""
+
+    def __init__(self, inputs: int, outputs: int, size: int, *, is_hidden: bool) -> None:
+        super().__init__()
+        self.size, self.is_hidden = size, is_hidden
+        columns = size * size * inputs
+        self.weights = nn.Parameter(torch.randn(outputs, columns) / (3 * columns) ** 0.5)
+        self.norm = nn.BatchNorm1d(outputs)
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.norm(functional.linear(x.permute(0, 2, 3, 1).flatten(1), self.weights).float())
+        return x.relu() if self.is_hidden else x
+
+
+def centred(pictures: Tensor) -> Tensor:
+    return ((255 * pictures - 127.5) / 128).contiguous(memory_format=torch.channels_last)
+
+
+class Proposer(nn.Module):
+    """For each cell of 8 pixels: a logit, the face's offset, its log width, and its direction."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            Convolution(3, 32, 6, 4), Convolution(32, 32), Convolution(32, 64, 3, 2), Residual(64)
+        )
+        self.head = nn.Linear(64, 6)
+        nn.init.constant_(self.head.bias[:1], -4)  # Most cells hold no face.
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features = self.body(centred(pictures)).float()
+        with torch.autocast(pictures.device.type, enabled=False):
+            return self.head(features.permute(0, 2, 3, 1))
+
+
+class Verifier(nn.Module):
+    """For a crop of 64 pixels: a logit, a quality, and the offsets of five landmarks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            Convolution(3, 32, 4, 2),
+            Convolution(32, 64, 3, 2),
+            Convolution(64, 64),
+            Convolution(64, 96, 3, 2),
+            Residual(96),
+            Residual(96),
+            Convolution(96, 160, 3, 2),
+            Residual(160),
+            Dense(160, 224, 4, is_hidden=True),
+        )
+        self.head = nn.Linear(224, 12)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        features = self.body(centred(pictures))
+        with torch.autocast(pictures.device.type, enabled=False):
+            return self.head(features)
+
+
+class Encoder(nn.Module):
+    """For a crop of 112 pixels: the signature, and three feature maps on the way to it."""
+
+    def __init__(self, variant: str = "basic") -> None:
+        super().__init__()
+        stem = Convolution(3, 32, 4, 2), Convolution(32, 64, 3, 2), Residual(64)
+        if variant == "basic":
+            first = [Convolution(64, 128, 3, 2), *(Residual(128) for _ in range(3))]
+            second = [Residual(128) for _ in range(2)]
+            third = [
+                Convolution(128, 256, 3, 2),
+                Residual(256),
+                Residual(256),
+                Convolution(256, 512, 1),
+            ]
+            self.widths = 128, 128, 512
+        else:
+            first = [Convolution(64, 256, 3, 2), *(Residual(256, 128) for _ in range(3))]
+            second = [Residual(256, 128) for _ in range(3)]
+            third = [Convolution(256, 512, 3, 2), Residual(512, 256), Residual(512, 256)]
+            self.widths = 256, 256, 512
+        self.stages = nn.ModuleList(
+            [nn.Sequential(*stem, *first), nn.Sequential(*second), nn.Sequential(*third)]
+        )
+        self.head = Dense(512, 128, 7, is_hidden=False)
+        nn.init.constant_(self.head.norm.weight, 128**-0.5)
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, list[Tensor]]:
+        maps = [centred(pictures)]
+        for stage in self.stages:
+            maps.append(stage(maps[-1]))
+        return self.head(maps[-1]), maps[1:]
