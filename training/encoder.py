@@ -21,7 +21,7 @@ from training.optimisation import Training, mixed_precision
 from training.teacher import TAP_WIDTHS, Teacher
 from training.transforms import Dice, chance, inverse, jitter, pixel_grid, uniform, warp
 
-SETS = ("fairface", "lfw", "renders", "coco")
+SETS = ("fairface", "lfw", "renders")
 IMITATION = 1.0
 """The weight of the feature maps at the start. It fades, as only the signature matters."""
 

@@ -1,7 +1,5 @@
 """The bundled networks in PyTorch. All take RGB from 0 to 1."""
 
-from itertools import pairwise
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -23,16 +21,10 @@ class Convolution(nn.Module):
 
 
 class Residual(nn.Module):
-    """Two 3 x 3 convolutions; or, given a `waist`, one of that width between two 1 x 1s."""
-
-    def __init__(self, channels: int, waist: int | None = None) -> None:
+    def __init__(self, channels: int) -> None:
         super().__init__()
-        widths = (channels, waist, waist, channels) if waist else (channels,) * 3
-        sizes = (1, 3, 1) if waist else (3, 3)
-        *inner, last = (
-            Convolution(*pair, size) for pair, size in zip(pairwise(widths), sizes, strict=True)
-        )
-        self.inner, self.last = nn.Sequential(*inner), last
+        self.inner = nn.Sequential(Convolution(channels, channels))
+        self.last = Convolution(channels, channels)
         nn.init.constant_(self.last.norm.weight, 0.2)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -102,28 +94,25 @@ class Verifier(nn.Module):
 class Encoder(nn.Module):
     """For a crop of 112 pixels: the signature, and three feature maps on the way to it."""
 
-    def __init__(self, variant: str = "basic") -> None:
+    widths = (96, 96, 384)
+    """Of those maps."""
+
+    def __init__(self) -> None:
         super().__init__()
-        stem = Convolution(3, 32, 4, 2), Convolution(32, 64, 3, 2), Residual(64)
-        if variant == "basic":
-            first = [Convolution(64, 128, 3, 2), *(Residual(128) for _ in range(3))]
-            second = [Residual(128) for _ in range(2)]
-            third = [
-                Convolution(128, 256, 3, 2),
-                Residual(256),
-                Residual(256),
-                Convolution(256, 512, 1),
-            ]
-            self.widths = 128, 128, 512
-        else:
-            first = [Convolution(64, 256, 3, 2), *(Residual(256, 128) for _ in range(3))]
-            second = [Residual(256, 128) for _ in range(3)]
-            third = [Convolution(256, 512, 3, 2), Residual(512, 256), Residual(512, 256)]
-            self.widths = 256, 256, 512
+        stem = Convolution(3, 48, 6, 4), Convolution(48, 48)
         self.stages = nn.ModuleList(
-            [nn.Sequential(*stem, *first), nn.Sequential(*second), nn.Sequential(*third)]
+            [
+                nn.Sequential(*stem, Convolution(48, 96, 3, 2), Residual(96)),
+                nn.Sequential(Residual(96)),
+                nn.Sequential(
+                    Convolution(96, 160, 3, 2),
+                    Residual(160),
+                    Residual(160),
+                    Convolution(160, 384, 1),
+                ),
+            ]
         )
-        self.head = Dense(512, 128, 7, is_hidden=False)
+        self.head = Dense(384, 128, 7, is_hidden=False)
         nn.init.constant_(self.head.norm.weight, 128**-0.5)
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, list[Tensor]]:

@@ -11,6 +11,7 @@ ALIGNMENT = np.array([56.5 + 65.5j, 84])
 _IN_CROP = np.array([38.8 + 52.2j, 74 + 52j, 56.5 + 72.2j, 42 + 92.9j, 71.2 + 92.7j])
 TEMPLATE = (_IN_CROP - ALIGNMENT[0]) / ALIGNMENT[1]
 """The eyes, nose tip and mouth corners, left to right, in face widths from the face's centre."""
+_MIDDLE = TEMPLATE.mean()
 
 
 def crops(pixels: Bytes, alignments: Points) -> Bytes:
@@ -27,8 +28,8 @@ def align(landmarks: Points) -> Points:
     """
     middle = landmarks.mean(axis=-1)
     centred = landmarks - middle[..., None]
-    axis = np.vecdot(centred, centred) / np.vecdot(centred, TEMPLATE - TEMPLATE.mean())
-    return np.stack([middle - axis * TEMPLATE.mean(), axis], axis=-1)
+    axis = np.vecdot(centred, centred) / np.vecdot(centred, TEMPLATE - _MIDDLE)
+    return np.stack([middle - axis * _MIDDLE, axis], axis=-1)
 
 
 def placed(points: Points, alignments: Points) -> Points:

@@ -1,6 +1,7 @@
 """What every finder returns."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -78,7 +79,10 @@ class Detections:
 
     def __getitem__(self, rows: int | slice | Ints | Bools) -> Self:
         chosen = np.atleast_1d(np.arange(len(self))[rows])
-        return type(self)(*(column[chosen] for column in vars(self).values()))
+        # Rows of valid columns are valid, and checking them again would slow every search.
+        part = copy(self)
+        vars(part).update({name: column[chosen] for name, column in vars(self).items()})
+        return part
 
     @property
     def widths(self) -> Floats:

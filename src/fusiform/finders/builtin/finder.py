@@ -3,16 +3,23 @@
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from fusiform import nn
+from fusiform.arrays import Floats, Ints, Points
 from fusiform.encoders.interface import Encoder
 from fusiform.finders.builtin.proposer import propose
 from fusiform.finders.builtin.verifier import verify
 from fusiform.finders.interface import in_register
+from fusiform.geometry.alignments import overlaps, separate
 from fusiform.geometry.detections import Detections
-from fusiform.geometry.listing import listed
+from fusiform.geometry.listing import MOST_OVERLAP, listed, prominence
 from fusiform.geometry.scene import Scene
 
 WEIGHTS = Path(__file__).parents[2] / "models" / "finder.safetensors"
+MOST_GAIN = 1.5
+"""Verifying seldom makes a face more than this much more prominent than its proposal."""
+_NOBODY = Detections.estimated(np.empty((0, 2), complex), np.empty(0))
 
 
 class BuiltinFinder:
@@ -26,11 +33,32 @@ class BuiltinFinder:
 
     def find(self, scene: Scene, main_face: bool) -> Detections:
         """See `FaceFinder.find`."""
-        proposals = propose(network("proposer"), scene.octaves, scene.min_face)
-        candidates = verify(network("verifier"), scene.octaves, proposals)
         height, width = scene.photo.pixels.shape[:2]
-        faces = listed(candidates[candidates.scores > 0.5], width, height, scene.min_face)
+        proposals = propose(network("proposer"), scene.octaves, scene.min_face)
+        hopes = MOST_GAIN * prominence(proposals, np.ones(len(proposals)), width, height)
+        faces, is_open = _NOBODY, np.ones(len(proposals), bool)
+        for turn in _turns(proposals, hopes, main_face):
+            if not len(turn := turn[is_open[turn]]):
+                continue
+            seen = verify(network("verifier"), scene.octaves, proposals[turn])
+            if not (found := seen[seen.scores > 0.5]):
+                continue
+            faces = listed(Detections.concatenate([faces, found]), width, height, scene.min_face)
+            for face in faces.alignments:
+                is_open &= overlaps(proposals, face) <= MOST_OVERLAP
+            if main_face and faces:
+                is_open &= hopes > prominence(faces.alignments, faces.scores, width, height)[0]
         return in_register(faces[: 1 if main_face else None], scene, self._encoder)
+
+
+def _turns(proposals: Points, hopes: Floats, main_face: bool) -> list[Ints]:
+    """The order of verifying. A face has several proposals, and the likeliest often settles it."""
+    order = np.arange(len(proposals))
+    leaders = separate(proposals, -order, MOST_OVERLAP)
+    others = np.delete(order, leaders)
+    if main_face:
+        return [*np.split(leaders[np.argsort(-hopes[leaders])], [1]), others]
+    return [leaders, others]
 
 
 @cache
