@@ -218,6 +218,14 @@ class Enrolment:
 
 
 @dataclass(frozen=True)
+class Correction:
+    """What followed from a correction, beyond what was asked."""
+
+    dropped: tuple[str, ...]
+    """The people who lost their last confirmed face, and so are no longer known."""
+
+
+@dataclass(frozen=True)
 class Person:
     """Someone in a memory, and how many faces it holds of them."""
 

@@ -28,7 +28,7 @@ from fusiform.memory.state import GateName, MemoryState
 from fusiform.memory.store import Store
 from fusiform.perception import Perception
 from fusiform.remote import Client
-from fusiform.results import Enrolment, Faces, Person, RecognisedFace, Scan, Sleep
+from fusiform.results import Correction, Enrolment, Faces, Person, RecognisedFace, Scan, Sleep
 
 Recognised = Faces[RecognisedFace]
 
@@ -149,8 +149,9 @@ class Memory:
         sources = (source for _, own in photos for source in own)
         incoming = iter(list(self._take_in(sources, main_face=True, even_if_searched=True)))
         encoded = [(name, list(islice(incoming, len(own)))) for name, own in photos]
-        with self._transaction(write=True) as state:
-            return enrolment.enroll(state, encoded)
+        whom = photos[0][0] if len(photos) == 1 else f"{len(photos)} people"
+        with self._step(f"enroll {whom}") as step:
+            return enrolment.enroll(step, encoded)
 
     def enroll_folders(self, folder: PathLike) -> list[Enrolment]:
         """Enrol each subfolder's photos under the subfolder's name, as one step.
@@ -325,13 +326,11 @@ class Memory:
         """
         name = clean_name(name)
         whom = [who] if isinstance(who, str) or not isinstance(who, Iterable) else list(who)
-        with self._transaction(write=True) as state:
-            step = Step(state)
+        with self._step(f"name {_listing(whom)} {name}") as step:
             for one in dict.fromkeys([resolve(self._store, one) for one in whom]):
                 corrections.give_name(step, one, name)
-            step.finish(f"name {_listing(whom)} {name}")
 
-    def reject(self, face: int, *others: int) -> None:
+    def reject(self, face: int, *others: int) -> Correction:
         """Say that faces are not the person, or not of the group, that they were taken for.
 
         Parameters
@@ -339,17 +338,43 @@ class Memory:
         face, *others
             Faces' ids, which are rejected as one step.
 
+        Returns
+        -------
+        Correction
+            Anyone who is no longer known because of it.
+
         Raises
         ------
         RequestError
             If one is unknown, or nobody else is in its group.
         """
-        with self._transaction(write=True) as state:
-            step = Step(state)
+        with self._step(f"reject {_listing([face, *others])}") as step:
             corrections.reject(step, self._faces([face, *others]))
-            step.finish(f"reject {_listing([face, *others])}")
+        return Correction(tuple(step.dropped))
 
-    def answer(self, who: str, *, yes: Iterable[int] = (), no: Iterable[int] = ()) -> None:
+    def dismiss(self, face: int, *others: int) -> Correction:
+        """Hide false or unwanted faces, through rescans too. Naming one by its id shows it again.
+
+        Parameters
+        ----------
+        face, *others
+            Faces' ids, which are dismissed as one step.
+
+        Returns
+        -------
+        Correction
+            Anyone who is no longer known because of it.
+
+        Raises
+        ------
+        RequestError
+            If one is unknown.
+        """
+        with self._step(f"dismiss {_listing([face, *others])}") as step:
+            corrections.dismiss(step, self._faces([face, *others]))
+        return Correction(tuple(step.dropped))
+
+    def answer(self, who: str, *, yes: Iterable[int] = (), no: Iterable[int] = ()) -> Correction:
         """Say which faces are a person and which are not, as one step.
 
         Parameters
@@ -359,19 +384,26 @@ class Memory:
         yes, no
             Faces' ids.
 
+        Returns
+        -------
+        Correction
+            Anyone who is no longer known because of it.
+
         Raises
         ------
         RequestError
             If the person or a face is unknown.
         """
-        with self._transaction(write=True) as state:
-            step, person = Step(state), resolve_person(self._store, who)
+        with self._step(f"answer about {who}") as step:
+            person = resolve_person(self._store, who)
             corrections.confirm(step, self._faces(yes), who)
             corrections.rule_out(step, self._faces(no), person)
-            step.finish(f"answer about {who}")
+        return Correction(tuple(step.dropped))
 
     def undo(self) -> str:
-        """Take back the latest `enroll`, `name`, `reject` or `answer`.
+        """Take back the latest `enroll`, `name`, `reject`, `dismiss` or `answer`.
+
+        Guesses and confidences return too. After a scan or a sleep, they are made afresh instead.
 
         Returns
         -------
@@ -384,7 +416,27 @@ class Memory:
             If there is nothing to undo.
         """
         with self._transaction(write=True) as state:
-            return history.undo(state)
+            summary = history.undo(state)
+        self._state = None
+        return summary
+
+    def redo(self) -> str:
+        """Make the step that was last undone again. Any new step ends the chance to.
+
+        Returns
+        -------
+        str
+            Which step it was.
+
+        Raises
+        ------
+        RequestError
+            If there is nothing to redo, or a scan or a sleep has followed an undone enrolment.
+        """
+        with self._transaction(write=True) as state:
+            summary = history.redo(state)
+        self._state = None
+        return summary
 
     def sleep(self, *, seed: int = 0) -> Sleep:
         """Learn the newly named people for the long term, and regroup the strangers.
@@ -490,6 +542,11 @@ class Memory:
             jobs=self._jobs,
             client=client,
         )
+
+    @contextmanager
+    def _step(self, summary: str) -> Iterator[Step]:
+        with self._transaction(write=True) as state, history.recorded(state, summary) as step:
+            yield step
 
     @contextmanager
     def _transaction(self, *, write: bool) -> Iterator[MemoryState]:

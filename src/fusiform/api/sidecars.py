@@ -17,7 +17,7 @@ from fusiform.io.photos import metadata, name_of
 from fusiform.io.xmp import Packet, Region
 from fusiform.memory import corrections
 from fusiform.memory.file_identity import digest_of, file_of
-from fusiform.memory.history import Step
+from fusiform.memory.history import recorded
 from fusiform.memory.names import clean_name
 from fusiform.memory.store.photos import File
 from fusiform.results import Enrolment, RecognisedFace
@@ -143,12 +143,10 @@ def enroll_xmp(memory: Memory, photos: Sources) -> XmpEnrolment:
 
 def _enrol(memory: Memory, claims: Sequence[tuple[str, int]]) -> tuple[Enrolment, ...]:
     learned = defaultdict(list)
-    with transaction(memory, write=True) as state:
-        step = Step(state)
+    with transaction(memory, write=True) as state, recorded(state, "enroll from XMP") as step:
         for name, face in claims:
             if corrections.confirm_if_open(step, face, name):
                 learned[name].append(face)
-        step.finish("enroll from XMP")
     return tuple(Enrolment(name, tuple(faces), ()) for name, faces in learned.items())
 
 

@@ -6,20 +6,29 @@ from fusiform.errors import RequestError
 from fusiform.io.folders import name_key
 from fusiform.memory.history import Step
 from fusiform.memory.names import Who, person_named
-from fusiform.memory.store.facts import Confirmation, Name, Rejection, Separation
+from fusiform.memory.store.facts import Confirmation, Dismissal, Name, Rejection, Separation
 
 
 def confirm(step: Step, faces: Iterable[int], name: str) -> None:
     """Say in `step` that `faces` are the person with `name`, whatever was said of them before."""
-    person = _person_for(step, name)
+    facts, person = step.store.facts, _person_for(step, name)
+    formers = set()
     for face in faces:
-        former = step.store.facts.confirmed_person(face)
+        former = facts.confirmed_person(face)
         if former != person:
             if former is not None:
                 step.remove(Confirmation(face, former))
+                formers.add(former)
+            step.remove(Dismissal(face))
             step.remove(Rejection(face, person))
             step.add(Confirmation(face, person))
-    _drop_faceless(step)
+    # Whoever gave up all their faces goes on under this name, and is still not who they were not.
+    for renamed in facts.without_faces(formers):
+        for rejection in facts.rejections(renamed.id):
+            step.remove(rejection)
+            if facts.confirmed_person(rejection.face) != person:
+                step.add(Rejection(rejection.face, person))
+        step.remove(renamed)
 
 
 def confirm_if_open(step: Step, face: int, name: str) -> bool:
@@ -27,7 +36,7 @@ def confirm_if_open(step: Step, face: int, name: str) -> bool:
     facts, person = step.store.facts, person_named(step.store, name)
     if not step.store.faces.exists(face) or facts.confirmed_person(face):
         return False
-    if person and facts.holds(Rejection(face, person)):
+    if facts.holds(Dismissal(face)) or (person and facts.holds(Rejection(face, person))):
         return False
     step.add(Confirmation(face, _person_for(step, name)))
     return True
@@ -48,9 +57,6 @@ def give_name(step: Step, who: Who, name: str) -> None:
             step.remove(former)
         step.add(Name(who.id, name, name_key(name)))
     else:
-        for rejection in facts.rejections(who.id):
-            step.remove(rejection)
-            step.add(Rejection(rejection.face, existing))
         confirm(step, facts.confirmed_faces(who.id), name)
 
 
@@ -78,7 +84,6 @@ def reject(step: Step, faces: Collection[int]) -> None:
             raise RequestError(f"nobody else is in face {face}'s group: there is nothing to reject")
         for other in others:
             step.add(Separation(face, other))
-    _drop_faceless(step)
     for face in faces:
         step.move(face, None)
 
@@ -87,7 +92,15 @@ def rule_out(step: Step, faces: Iterable[int], person: int) -> None:
     """Say in `step` that `faces` are not `person`, whoever they are taken for now."""
     for face in faces:
         _reject_as(step, face, person)
-    _drop_faceless(step)
+
+
+def dismiss(step: Step, faces: Iterable[int]) -> None:
+    """Say in `step` that `faces` are not faces, or are of nobody whom the user wants to see."""
+    for face in faces:
+        if person := step.store.facts.confirmed_person(face):
+            step.remove(Confirmation(face, person))
+        step.move(face, None)
+        step.add(Dismissal(face))
 
 
 def _reject_as(step: Step, face: int, person: int) -> None:
@@ -97,11 +110,3 @@ def _reject_as(step: Step, face: int, person: int) -> None:
 
 def _person_for(step: Step, name: str) -> int:
     return person_named(step.store, name) or step.add_person(name)
-
-
-def _drop_faceless(step: Step) -> None:
-    """Someone is known by their confirmed faces, and stops being known with the last of them."""
-    for name in step.store.facts.without_faces(step.people):
-        for rejection in step.store.facts.rejections(name.id):
-            step.remove(rejection)
-        step.remove(name)

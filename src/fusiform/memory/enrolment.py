@@ -7,15 +7,12 @@ from fusiform.io.photos import name_of
 from fusiform.memory import corrections
 from fusiform.memory.history import Step
 from fusiform.memory.intake import IncomingPhoto, Recorder
-from fusiform.memory.state import MemoryState
 from fusiform.results import Enrolment
 
 
-def enroll(
-    state: MemoryState, people: Sequence[tuple[str, list[IncomingPhoto]]]
-) -> list[Enrolment]:
-    """Store `people`, each a name and its photos, in `state` as one step. Return a result each."""
-    step, recorder, newest = Step(state), Recorder(state), state.store.faces.newest()
+def enroll(step: Step, people: Sequence[tuple[str, list[IncomingPhoto]]]) -> list[Enrolment]:
+    """Store `people`, each a name and its photos, in `step`. Return a result for each."""
+    recorder, newest = Recorder(step.state), step.store.faces.newest()
     enrolments = []
     for name, photos in people:
         faces, errors = [], []
@@ -29,5 +26,4 @@ def enroll(
             corrections.confirm(step, faces, name)
         enrolments.append(Enrolment(name, tuple(dict.fromkeys(faces)), tuple(errors)))
     recorder.finish()
-    step.finish(f"enroll {people[0][0]}" if len(people) == 1 else f"enroll {len(people)} people")
     return enrolments

@@ -1,36 +1,50 @@
-"""Changes to what users said, recorded so that they can be taken back."""
+"""Changes to what users said, recorded so that they can be taken back and made again.
 
-from collections.abc import Iterable
+A step is kept twice. Its snapshot restores every row, guesses and confidences too. Once a scan or
+a sleep has outdated that, its list of facts is reversed instead, and the guesses are made afresh.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from fusiform.errors import RequestError
 from fusiform.io.folders import name_key
 from fusiform.memory import assignment
 from fusiform.memory.state import MemoryState
-from fusiform.memory.store.facts import Confirmation, Fact, Name, Separation
+from fusiform.memory.store.facts import Confirmation, Dismissal, Fact, Name, Rejection, faces_in
 from fusiform.memory.store.history import Added, Change, Created, Moved, Removed
 
 REMEMBERED_STEPS = 100
 
 
 class Step:
-    """One thing that a user said, as the changes that it makes to `state`. End with `finish`."""
+    """One thing that a user said, as the changes that it makes to `state`. See `recorded`."""
 
     def __init__(self, state: MemoryState) -> None:
         self.state, self.store = state, state.store
-        self.people: set[int] = set()
-        """Those whose confirmed faces have changed."""
+        self.changes: list[Change] = []
+        self.dropped: list[str] = []
+        """The names of those who lost their last confirmed face."""
+        self._people: set[int] = set()
         self._faces: set[int] = set()
-        self._changes: list[Change] = []
 
     def add(self, fact: Fact) -> None:
         """Store `fact`, unless it is there already."""
-        # An edited photo may have taken a face away since the step being undone.
-        if all(map(self.store.faces.exists, _faces_in(fact))) and self.store.facts.add(fact):
+        # An edited photo may have taken a face, and so a person, away since a step being undone.
+        if not all(map(self.store.faces.exists, faces_in(fact))):
+            return
+        if isinstance(fact, Confirmation | Rejection) and not self.store.facts.name_of(fact.person):
+            return
+        if isinstance(fact, Dismissal):
+            self._withdraw(fact.face)
+        if self.store.facts.add(fact):
             self._note(Added(fact))
 
     def remove(self, fact: Fact) -> None:
         """Delete `fact`, if it is there."""
         if self.store.facts.remove(fact):
+            if isinstance(fact, Dismissal):
+                self.store.faces.set_visible(fact.face, True)
             self._note(Removed(fact))
 
     def add_person(self, name: str) -> int:
@@ -44,39 +58,87 @@ class Step:
         former = next(iter(self.store.assignments.groups_of([face])), None)
         self.store.assignments.set_group(face, group)
         self.state.recount_groups([former, group])
-        self._changes.append(Moved(face, former))
+        self.changes.append(Moved(face, former))
         self._faces.add(face)
 
     def note_created(self, faces: Iterable[int]) -> None:
         """Note that `faces` came into the memory with this step."""
-        self._changes += map(Created, faces)
+        self.changes += map(Created, faces)
 
-    def finish(self, summary: str | None) -> None:
-        """Make the step count at once. With a `summary`, it can be undone."""
-        if not self._changes:
-            return
-        if summary:
-            self.store.history.push(summary, self._changes, keep=REMEMBERED_STEPS)
-        assignment.reassign(self.state, self.people, self._faces)
+    def finish(self) -> None:
+        """Make the step count at once."""
+        facts = self.store.facts
+        # Someone is known by their confirmed faces, and stops being known with the last of them.
+        for name in facts.without_faces(self._people):
+            for rejection in facts.rejections(name.id):
+                self.remove(rejection)
+            self.remove(name)
+            self.dropped.append(name.name)
+        if self.changes:
+            assignment.reassign(self.state, self._people, self._faces)
+
+    def _withdraw(self, face: int) -> None:
+        for _, person, group in self.store.assignments.of_faces([face]):
+            self.store.faces.set_visible(face, False)
+            self.state.recount_groups([group])
+            self._people.update(filter(None, [person]))
 
     def _note(self, change: Added | Removed) -> None:
-        self._changes.append(change)
+        self.changes.append(change)
         if not isinstance(change.fact, Name):
             self._faces.add(change.fact.face)
         if isinstance(change.fact, Confirmation):
-            self.people.add(change.fact.person)
+            self._people.add(change.fact.person)
+
+
+@contextmanager
+def recorded(state: MemoryState, summary: str) -> Iterator[Step]:
+    """Give a step in `state` that counts when the context ends, and that `summary` describes."""
+    store, step = state.store, Step(state)
+    with store.snapshots.watching() as snapshot:
+        yield step
+        step.finish()
+    if step.changes:
+        number = store.history.push(summary, step.changes, keep=REMEMBERED_STEPS)
+        store.snapshots.save(number, snapshot)
 
 
 def undo(state: MemoryState) -> str:
-    """Take back the latest step in `state`, and return its summary.
+    """Take back the latest step, and return its summary. Do not use `state` afterwards.
 
     Raises `RequestError` if there is none.
     """
-    latest = state.store.history.pop()
-    if latest is None:
-        raise RequestError("there is nothing to undo")
-    summary, changes = latest
-    step, created = Step(state), []
+    return _travel(state, _revert, back=True)
+
+
+def redo(state: MemoryState) -> str:
+    """Make the step last undone again, and return its summary. Do not use `state` afterwards.
+
+    Raises `RequestError` if there is none, or its faces are gone.
+    """
+    return _travel(state, _repeat, back=False)
+
+
+def _travel(
+    state: MemoryState, by_facts: Callable[[Step, Sequence[Change]], None], *, back: bool
+) -> str:
+    store = state.store
+    entry = store.history.next_to_undo() if back else store.history.next_to_redo()
+    if entry is None:
+        raise RequestError(f"there is nothing to {'undo' if back else 'redo'}")
+    with store.snapshots.watching() as snapshot:
+        if not store.snapshots.restore(entry.id):
+            step = Step(state)
+            by_facts(step, entry.changes)
+            step.finish()
+            store.snapshots.drop_beyond(entry.id, older=back)
+    store.history.set_undone(entry.id, back)
+    store.snapshots.save(entry.id, snapshot)
+    return entry.summary
+
+
+def _revert(step: Step, changes: Sequence[Change]) -> None:
+    created = []
     for change in reversed(changes):
         match change:
             case Added(fact):
@@ -87,13 +149,26 @@ def undo(state: MemoryState) -> str:
                 step.move(face, former_group)
             case Created(face):
                 created.append(face)
+    _remove_facts_of_the_nameless(step)
     # A face that came only with the enrolment leaves with it, rather than become a stranger.
-    state.store.faces.delete(state.store.faces.unconfirmed_and_unscanned(created))
-    step.finish(None)
-    return summary
+    step.store.faces.delete(step.store.faces.unconfirmed_and_unscanned(created))
 
 
-def _faces_in(fact: Fact) -> list[int]:
-    if isinstance(fact, Name):
-        return []
-    return [fact.face, fact.other] if isinstance(fact, Separation) else [fact.face]
+def _repeat(step: Step, changes: Sequence[Change]) -> None:
+    for change in changes:
+        match change:
+            case Added(fact):
+                step.add(fact)
+            case Removed(fact):
+                step.remove(fact)
+            case Moved(face):
+                step.move(face, None)
+            case Created(face) if not step.store.faces.exists(face):
+                raise RequestError("the memory has changed since that was undone; enroll again")
+    _remove_facts_of_the_nameless(step)
+
+
+def _remove_facts_of_the_nameless(step: Step) -> None:
+    """An edited photo can have inherited facts that the step did not know of."""
+    for fact in step.store.facts.of_the_nameless():
+        step.remove(fact)

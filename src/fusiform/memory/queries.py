@@ -34,15 +34,13 @@ def identified_faces(
 ) -> list[RecognisedFace]:
     """Return who the `encoded` faces are according to `state`, storing nothing.
 
-    If the photo is `stored`, the faces that it has there keep their answers.
+    If the photo is `stored`, the faces that it has there keep their answers, or stay dismissed.
     """
     store, photo = state.store, stored.id if stored else 0
     fixed = store.assignments.in_photos([photo]) if stored else []
     by_id = {face.face: face for face in fixed}
-    faces = [
-        by_id[face] if face else Assignment(None, photo)
-        for face in stored_faces(store, photo, encoded.detections)
-    ]
+    ids = stored_faces(store, photo, encoded.detections)
+    faces = [by_id.get(face) or Assignment(face, photo) for face in ids]
     is_forgotten = are_forgotten(store, photo, encoded.detections)
     new = [at for at, face in enumerate(faces) if face.face is None and not is_forgotten[at]]
     assignment.guess_people(state, [faces[at] for at in new], encoded.signatures[new], fixed)
@@ -53,6 +51,7 @@ def identified_faces(
     return [
         _recognised(own, _name(store, face), face.stranger_group, face.confidence, face.face)
         for own, face in zip(fields, faces, strict=True)
+        if face.face is None or face.face in by_id
     ]
 
 

@@ -63,8 +63,9 @@ def test_every_row_of_every_table_is_kept(old_file):
         (*face, face[6] * min(face[4] / 48, 1), None) for face in before.pop("faces")
     ]
     assert after.pop("photos") == [
-        (*photo, photo[4] and "consensus") for photo in before.pop("photos")
+        (*photo, photo[4] and "consensus", None, None) for photo in before.pop("photos")
     ]
+    assert after.pop("dismissals") == after.pop("snapshots") == []
     assert after == before
 
 

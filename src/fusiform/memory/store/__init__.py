@@ -5,7 +5,8 @@ holds the named operations on a few tables, and is reached as an attribute of `S
 """
 
 import os
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 from fusiform.errors import StoreError
 from fusiform.memory.store import migrations
@@ -18,6 +19,7 @@ from fusiform.memory.store.history import History
 from fusiform.memory.store.listings import Listings
 from fusiform.memory.store.photos import Photos
 from fusiform.memory.store.settings import Settings
+from fusiform.memory.store.snapshots import Snapshots
 from fusiform.memory.store.sums import Groups, Prototypes
 
 
@@ -45,6 +47,7 @@ class Store:
         self.faces = FaceTables(database)
         self.facts = Facts(database)
         self.history = History(database)
+        self.snapshots = Snapshots(database)
         self.assignments = Assignments(database)
         self.prototypes = Prototypes(database)
         self.groups = Groups(database)
@@ -62,12 +65,15 @@ class Store:
         """Release the file."""
         self._database.close()
 
-    def transaction(self, *, write: bool) -> AbstractContextManager[None]:
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[None]:
         """Return a context that sees one state of the file and, to `write`, saves all or nothing.
 
         It raises `StoreError` for any failure of SQLite inside it.
         """
-        return self._database.transaction(write=write)
+        guard = self.snapshots.guarded() if write else nullcontext()
+        with self._database.transaction(write=write), guard:
+            yield
 
     def outside_writes(self) -> int:
         """Return a number that changes whenever another connection has written."""

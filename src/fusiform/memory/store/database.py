@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,8 @@ WAIT_SECONDS = 600
 """How long to wait for another process to finish writing."""
 IN = "IN (SELECT value FROM json_each(?))"
 """Matches a list of ids of any length, passed as `id_list(ids)`."""
+PLACEHOLDER = b"S"
+"""What SQLite writes to an empty file on a FAT drive under macOS."""
 
 
 class UnwritableError(StoreError):
@@ -66,6 +68,8 @@ class Database:
                 raise StoreError(f"there is no memory at {self.path}; enroll or scan makes one")
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
+        elif self.path.stat().st_size == 1 and self.path.read_bytes() != PLACEHOLDER:
+            raise StoreError(f"{self.path} is not a fusiform memory")  # SQLite takes it for empty.
         with self._readable_errors():
             self._connection = _connect(self.path)
 
@@ -100,6 +104,14 @@ class Database:
                     if error.sqlite_errorname != "SQLITE_BUSY":
                         raise
         raise StoreError(f"{self.path} is busy: another program has held it for {WAIT_SECONDS} s")
+
+    def define(self, name: str, function: Callable[..., None] | None) -> None:
+        """Let temporary triggers call `function` by `name`, or with None release it."""
+        self._connection.create_function(name, -1, function)
+
+    def changes(self) -> int:
+        """Return how many rows this connection has ever written."""
+        return self._connection.total_changes
 
     def insert(self, sql: str, *parameters: object) -> int:
         """Insert one row, and return its id."""
@@ -169,4 +181,5 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=1, isolation_level=None)
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA trusted_schema = OFF")
+    connection.execute("PRAGMA recursive_triggers = ON")  # Triggers then see what REPLACE deletes.
     return connection

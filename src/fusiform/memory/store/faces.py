@@ -53,6 +53,12 @@ class FaceTables(Tables):
         """Delete `faces`, with everything that refers to them."""
         self._db.execute(f"DELETE FROM faces WHERE id {IN}", id_list(faces))
 
+    def set_visible(self, face: int, visible: bool) -> None:
+        """Assign `face` to nobody yet if it is `visible`. Otherwise nothing lists or matches it."""
+        self._db.execute("DELETE FROM assignments WHERE face = ?", face)
+        if visible:
+            self._db.execute("INSERT INTO assignments (face) VALUES (?)", face)
+
     def exists(self, face: int) -> bool:
         """Return whether `face` is stored."""
         return bool(self._db.value("SELECT 1 FROM faces WHERE id = ?", face))
@@ -86,8 +92,8 @@ class FaceTables(Tables):
         self._db.execute_many("UPDATE signatures SET vector = ? WHERE face = ?", rows)
 
     def unconfirmed(self) -> list[int]:
-        """Return every face that no user has named."""
-        return self._db.column("SELECT id FROM faces EXCEPT SELECT face FROM confirmations")
+        """Return every face that no user has named or dismissed."""
+        return self._db.column("SELECT face FROM assignments EXCEPT SELECT face FROM confirmations")
 
     def sample(self, limit: int, *, confirmed: bool) -> list[tuple[int, int]]:
         """Return up to `limit` faces that are or are not `confirmed`, each with its person or -1.
@@ -97,7 +103,8 @@ class FaceTables(Tables):
         query = """
             SELECT faces.id, coalesce(person, -1) FROM photos
             CROSS JOIN faces ON photo = photos.id LEFT JOIN confirmations ON face = faces.id
-            WHERE (person NOTNULL) = ? ORDER BY digest, x LIMIT ?"""
+            WHERE (person NOTNULL) = ? AND faces.id NOT IN dismissals
+            ORDER BY digest, x LIMIT ?"""
         return self._db.rows(query, confirmed, limit)
 
     def orphaned(self, photos: Iterable[int]) -> list[int]:
@@ -105,7 +112,7 @@ class FaceTables(Tables):
         query = f"""
             SELECT id FROM faces WHERE photo {IN} AND photo NOT IN (SELECT photo FROM files)
             AND id NOT IN (SELECT face FROM confirmations UNION SELECT face FROM rejections
-                           UNION SELECT face FROM separations)"""
+                           UNION SELECT face FROM separations UNION SELECT face FROM dismissals)"""
         return self._db.column(query, id_list(photos))
 
     def unconfirmed_and_unscanned(self, faces: Iterable[int]) -> list[int]:

@@ -1,7 +1,7 @@
 """What users said: people's names, and who each face is or is not."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, fields, replace
 
 from fusiform.memory.store.database import IN, Tables, id_list
 
@@ -39,14 +39,38 @@ class Separation:
     other: int
 
 
-Fact = Name | Confirmation | Rejection | Separation
+@dataclass(frozen=True)
+class Dismissal:
+    """The `face` is not one, or is of nobody whom the user wants to see."""
+
+    face: int
+
+
+Fact = Name | Confirmation | Rejection | Separation | Dismissal
 """Each is a row of its table, and its fields are the columns."""
-_TABLES = {
+_TABLES: dict[type, str] = {
     Name: "people",
     Confirmation: "confirmations",
     Rejection: "rejections",
     Separation: "separations",
+    Dismissal: "dismissals",
 }
+
+
+def faces_in(fact: Fact) -> list[int]:
+    """Return the faces that `fact` is about."""
+    if isinstance(fact, Name):
+        return []
+    return [fact.face, fact.other] if isinstance(fact, Separation) else [fact.face]
+
+
+def about_twin(fact: Fact, twins: Mapping[int, int]) -> Fact:
+    """Return `fact` with each of its faces replaced by its value in `twins`, if it has one."""
+    if isinstance(fact, Name):
+        return fact
+    if isinstance(fact, Separation):
+        return Separation(*(twins.get(face, face) for face in faces_in(fact)))
+    return replace(fact, face=twins.get(fact.face, fact.face))
 
 
 class Facts(Tables):
@@ -112,9 +136,30 @@ class Facts(Tables):
         query = "SELECT face, person FROM rejections WHERE person = ?"
         return [Rejection(*row) for row in self._db.execute(query, person)]
 
+    def about(self, face: int) -> list[Fact]:
+        """Return everything that was said about `face`."""
+        said = self._where((Confirmation, Rejection, Dismissal), "face = ?", face)
+        return said + self._where([Separation], "face = ?1 OR other = ?1", face)
+
+    def of_the_nameless(self) -> list[Fact]:
+        """Return the facts about people who have no name. No transaction may end with any."""
+        return self._where((Confirmation, Rejection), "person NOT IN (SELECT id FROM people)")
+
+    def dismissed(self) -> list[int]:
+        """Return every dismissed face."""
+        return self._db.column("SELECT face FROM dismissals")
+
     def separations(self) -> list[Separation]:
         """Return every separation."""
         return [Separation(*row) for row in self._db.execute("SELECT face, other FROM separations")]
+
+    def _where(self, kinds: Iterable[type], condition: str, *parameters: int) -> list[Fact]:
+        query = "SELECT * FROM {} WHERE " + condition
+        return [
+            kind(*row)
+            for kind in kinds
+            for row in self._db.execute(query.format(_TABLES[kind]), *parameters)
+        ]
 
 
 def _matching(fact: Fact) -> str:

@@ -7,10 +7,11 @@ nothing from the rest of the store. A test checks that migrated and new files ha
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.resources import files
 
 from fusiform.errors import StoreError
-from fusiform.memory.store.database import Database, UnwritableError
+from fusiform.memory.store.database import PLACEHOLDER, Database, UnwritableError
 
 APPLICATION_ID = int.from_bytes(b"Fusi")
 
@@ -62,9 +63,24 @@ def _add_finders_qualities_and_landmarks(database: Database) -> None:
     """)
 
 
+def _add_dismissals_redo_and_pixel_digests(database: Database) -> None:
+    database.execute_script("""
+        ALTER TABLE photos ADD COLUMN pixel_digest BLOB;
+        ALTER TABLE photos ADD COLUMN miniature BLOB;
+        CREATE INDEX photos_by_pixels ON photos (pixel_digest);
+        CREATE TABLE dismissals (face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE);
+        ALTER TABLE history ADD COLUMN is_undone INTEGER NOT NULL DEFAULT 0;
+        CREATE TABLE snapshots (
+            step INTEGER PRIMARY KEY REFERENCES history ON DELETE CASCADE,
+            content BLOB NOT NULL
+        );
+    """)
+
+
 MIGRATIONS: dict[int, Callable[[Database], None]] = {
     2: _rename_tables_and_add_heads,
     3: _add_finders_qualities_and_landmarks,
+    4: _add_dismissals_redo_and_pixel_digests,
 }
 """Each format's number, and what makes it from the one before."""
 
@@ -105,7 +121,7 @@ def bring_up_to_date(database: Database) -> None:
 
 def _version(database: Database) -> int:
     """Return the file's format, or 0 if it is empty."""
-    if database.path.stat().st_size == 0:
+    if database.path.stat().st_size <= len(PLACEHOLDER):
         return 0
     version = database.value("PRAGMA user_version")
     if database.value("PRAGMA application_id") != APPLICATION_ID or version < 1:
@@ -125,10 +141,12 @@ def _migrate(database: Database) -> None:
         if version:
             for number in range(version + 1, latest + 1):
                 MIGRATIONS[number](database)
+            database.execute("DELETE FROM snapshots")  # They hold rows of the old format.
             if database.rows("PRAGMA foreign_key_check"):
                 raise StoreError(f"{database.path} is damaged: some of its rows refer to nothing")
         else:
-            database.path.chmod(0o600)
+            with suppress(OSError):  # FAT has no permissions.
+                database.path.chmod(0o600)
             database.execute_script((files(__package__) / "schema.sql").read_text())
             database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         database.execute(f"PRAGMA user_version = {latest}")

@@ -10,8 +10,11 @@ CREATE TABLE photos (
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
     min_face REAL,  -- The narrowest face looked for. NULL if only the main face was taken.
-    finder TEXT  -- The one that looked last.
+    finder TEXT,  -- The one that looked last.
+    pixel_digest BLOB,  -- The same for files that differ only in their tags.
+    miniature BLOB  -- 4 x 4 mean colours, which outlast resizing and compression.
 );
+CREATE INDEX photos_by_pixels ON photos (pixel_digest);
 CREATE TABLE files (
     key BLOB PRIMARY KEY,  -- The path's hash, which outlives a path that `forget` erased.
     path BLOB,
@@ -59,6 +62,9 @@ CREATE TABLE separations (  -- `face` was rejected from a group that held `other
     PRIMARY KEY (face, other)
 ) WITHOUT ROWID;
 CREATE INDEX separations_by_other ON separations (other);
+CREATE TABLE dismissals (  -- Hidden faces. They have no row in `assignments`.
+    face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE
+);
 CREATE TABLE forgotten (  -- Where in a photo not to look again.
     photo INTEGER NOT NULL REFERENCES photos,
     x REAL NOT NULL,
@@ -69,7 +75,12 @@ CREATE INDEX forgotten_by_photo ON forgotten (photo);
 CREATE TABLE history (  -- The steps that `undo` can take back.
     id INTEGER PRIMARY KEY,
     summary TEXT NOT NULL,
-    changes TEXT NOT NULL  -- JSON, as history.py writes it.
+    changes TEXT NOT NULL,  -- JSON, as history.py writes it.
+    is_undone INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE snapshots (  -- The rows that undoing a step, or redoing it, puts back.
+    step INTEGER PRIMARY KEY REFERENCES history ON DELETE CASCADE,
+    content BLOB NOT NULL  -- Compressed JSON, as snapshots.py writes it.
 );
 
 -- What can be recomputed. Vectors are little-endian float32.
