@@ -103,6 +103,23 @@ def photos(scratch):
         )
 
 
+def finding(scratch):
+    """Finding alone, in decoded pixels, with YuNet given the smallest face at two sizes."""
+    yunet, min_face = peer.Finder(data_folder() / "models"), FINE.min_face(4000, 3000)
+    for faces in (1, 5, 40):
+        rgb = np.asarray(composed((4000, 3000), faces, scene=faces))
+        bgr = rgb[..., ::-1].copy()
+        jobs = {
+            "builtin": partial(fusiform.find_faces, rgb, encoder="sface"),
+            "YuNet at 24 px": partial(yunet.find, bgr, min_face),
+            "YuNet at 12 px": partial(yunet.find, bgr, 2 * min_face),
+        }
+        taken = in_turn(jobs, rounds=9)
+        for name, own in taken.items():
+            found, ratio = len(jobs[name]()), own / taken["builtin"]
+            print(f"{faces:2} pasted, {name:15} {found:2} found {1000 * own:4.0f} ms {ratio:.1f}x")
+
+
 def camera_roll(scratch):
     """Whole processes on 300 JPEGs of 12 megapixels: twenty pictures of one to five faces."""
     peer.prepare(data_folder() / "models", scratch)
@@ -199,6 +216,13 @@ def first_run(scratch):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("photos", "camera_roll", "folders", "memories", "first_run"):
+    for part in sys.argv[1:] or (
+        "finding",
+        "photos",
+        "camera_roll",
+        "folders",
+        "memories",
+        "first_run",
+    ):
         with tempfile.TemporaryDirectory() as folder:
             globals()[part](Path(folder))

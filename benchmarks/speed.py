@@ -1,4 +1,7 @@
-"""Whole processes, timed in turn against YuNet + SFace in one run. Run nothing else meanwhile."""
+"""Whole processes, timed in turn against YuNet + SFace in one run. Run nothing else meanwhile.
+
+FUSIFORM_INSTRUCTIONS=avx2 shows a processor without VNNI. The peer is not held back.
+"""
 
 import argparse
 import statistics
@@ -35,8 +38,9 @@ def run(*command):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--photos", type=int, default=2000)
+    parser.add_argument("--photos", type=int, default=4000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--main-face", action="store_true", help="time only those jobs")
     arguments = parser.parse_args()
     everything = [photo for own in lfw_people().values() for photo in own]
     photos = np.random.default_rng(0).choice(everything, arguments.photos, replace=False)
@@ -45,27 +49,25 @@ def main():
         peer.prepare(data_folder() / "models", scratch)
         out, memory = f"{scratch}/out.npz", Path(scratch, "memory.db")
         theirs = [sys.executable, peer.__file__, scratch, out]
+        ours = [FUSIFORM, "encode", "--out", out]
         jobs = {
             "peer, main face": [*theirs, "--main-face"],
             "peer, all faces": theirs,
-            "encode, main face": [FUSIFORM, "encode", "--out", out, "--main-face"],
-            "encode, all faces": [FUSIFORM, "encode", "--out", out],
+            "encode, main face": [*ours, "--main-face"],
+            "encode, all faces": ours,
             "scan, all faces": [FUSIFORM, "scan", "--memory", memory],
-            "sface encode, main face": [
-                FUSIFORM,
-                "encode",
-                "--out",
-                out,
-                "--main-face",
-                "--encoder",
-                "sface",
-            ],
+            **{
+                f"{name} encode, main face": [*ours, "--main-face", "--encoder", name]
+                for name in ("sface", "hierarchy")
+            },
         }
+        if arguments.main_face:
+            jobs = {name: job for name, job in jobs.items() if name.endswith("main face")}
         for command in jobs.values():
             run(*command, *photos[:20])  # Fills the caches of compiled code.
         rounds = []
         for _ in range(arguments.rounds):
-            memory.unlink()
+            memory.unlink(missing_ok=True)
             rounds.append({name: run(*command, *photos) for name, command in jobs.items()})
     seconds = {name: statistics.median(times[name][0] for times in rounds) for name in jobs}
     for name in jobs:

@@ -10,9 +10,11 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from contextvars import ContextVar
 from functools import lru_cache
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 _Item = TypeVar("_Item")
@@ -117,6 +119,16 @@ def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list
             if not helper.cancel():
                 helper.result()
     return [results[index] for index in range(len(items))]
+
+
+def shared_rows(
+    work: Callable[[NDArray[Any]], NDArray[Any]], rows: NDArray[Any], least: int
+) -> NDArray[Any]:
+    """Return `work(rows)`, done in parts of at `least` so many rows as `shared_map` does them."""
+    parts = min(_allowed_cores(), len(rows) // least)
+    return (
+        work(rows) if parts < 2 else np.concatenate(shared_map(work, np.array_split(rows, parts)))
+    )
 
 
 def ordered_map(

@@ -34,4 +34,4 @@ class BuiltinEncoder(Encoder):
 
     def signatures(self, scene: Scene, alignments: Points) -> Floats:
         """See `Encoder.signatures`."""
-        return unit(self._network(arcface.crops(scene.photo.pixels, alignments)))
+        return unit(arcface.outputs(self._network, scene.photo.pixels, alignments))

@@ -14,7 +14,7 @@ from fusiform.encoders.interface import Encoder
 from fusiform.encoders.onnx_float import FloatNetwork
 from fusiform.encoders.onnx_quantised import ActivationRanges, measure, quantised_network
 from fusiform.errors import ModelError
-from fusiform.geometry.arcface import SIDE, crops
+from fusiform.geometry.arcface import SIDE, crops, outputs
 from fusiform.geometry.scene import Scene
 from fusiform.io import downloads, model_files
 from fusiform.io.files import replacing
@@ -132,7 +132,7 @@ class OnnxEncoder(Encoder):
         return np.linalg.norm(self._outputs(scene, alignments), axis=1) - SFACE_EVEN_LENGTH
 
     def _outputs(self, scene: Scene, alignments: Points) -> Floats:
-        return self._network(crops(scene.photo.pixels, alignments)).reshape(-1, self.dimensions)
+        return outputs(self._network, scene.photo.pixels, alignments).reshape(-1, self.dimensions)
 
 
 def load_file(path: Path) -> OnnxEncoder:

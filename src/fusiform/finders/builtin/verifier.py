@@ -9,6 +9,7 @@ from fusiform.geometry import arcface
 from fusiform.geometry.crops import warped
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.octaves import nearest_octave
+from fusiform.parallel import shared_rows
 
 SIDE = 64
 ALIGNMENT = np.array([32 + 32j, 36])
@@ -43,6 +44,10 @@ def verify(
     Detections
         A row for each proposal. Those with a score over one half are faces.
     """
+
+    def look_at(aims: Points) -> Floats:
+        return network(np.stack([_crop(levels, aim) for aim in aims]))
+
     alignments = proposals.astype(complex)
     landmarks = arcface.placed(arcface.TEMPLATE, alignments)
     logits, qualities = np.zeros((2, len(alignments)))
@@ -51,7 +56,7 @@ def verify(
         if not len(waiting):
             break
         aims = alignments[waiting]
-        outputs = network(np.stack([_crop(levels, aim) for aim in aims]))
+        outputs = shared_rows(look_at, aims, least=4)
         logits[waiting], qualities[waiting] = outputs[:, :2].T
         offsets = LANDMARK_UNIT * (outputs[:, 2:7] + 1j * outputs[:, 7:])
         landmarks[waiting] = arcface.placed(arcface.TEMPLATE + offsets, aims)
