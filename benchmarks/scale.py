@@ -37,11 +37,12 @@ def fill(path, named, count=PEOPLE):
     with fusiform.Memory(path) as memory, transaction(memory, write=True) as state:
         step = Step(state)
         for number, person in enumerate(people):
-            faces = [record(state, rng, encoded_photo(rng, person))[1][0] for _ in range(PHOTOS)]
+            photos = [record(state, rng, encoded_photo(rng, person)) for _ in range(PHOTOS)]
+            faces = [state.store.faces.in_photo(photo)[0][0] for photo in photos]
             if number < named:
                 corrections.confirm(step, faces[: PHOTOS // 2], f"Person {number}")
                 state.store.assignments.reset_to_confirmed(faces)
-        state.recount_people(step.people)
+        state.recount_people(state.store.facts.people())
     return people
 
 
@@ -57,7 +58,7 @@ def recognition_times(path, people):
                     queries.identified_faces(state, None, seen)
         middle = time.perf_counter()
         with transaction(memory, write=True) as state:
-            photos = [record(state, rng, seen)[0] for seen in encoded]
+            photos = [record(state, rng, seen) for seen in encoded]
             assignment.assign_new(state, photos)
     return 1000 * np.diff([start, middle, time.perf_counter()]) / len(encoded)
 

@@ -32,11 +32,14 @@ def test_the_python_page_runs(collection, capsys):
 
 
 def test_the_guide_runs(collection, run, tmp_path):
+    sidecar = tmp_path / "holiday" / "1.jpg.xmp"
     for line in examples("guide.md", "sh").splitlines():
+        if "forget" in line:
+            assert "Grace" in sidecar.read_text()
         result = run(*shlex.split(line)[1:])
         assert result.status == 0, (line, result.err)
     assert result.out == "Forgot Grace: 1 face\n"
-    assert "Grace" in (tmp_path / "holiday" / "1.jpg.xmp").read_text()
+    assert "Grace" not in sidecar.read_text()
 
 
 def test_the_science_page_shows_its_effects(tmp_path, monkeypatch):

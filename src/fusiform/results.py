@@ -179,6 +179,10 @@ class Encoding:
     """Unit length; compare them by dot product."""
     errors: tuple[PhotoError, ...]
     """The photos that could not be read."""
+    encoder: str = ""
+    """The name of the encoder that made the signatures."""
+    fingerprint: str = ""
+    """Signatures can be compared only if their encoders' fingerprints are equal."""
 
     def _repr_png_(self) -> bytes:
         first = self.signatures[:256]
@@ -223,6 +227,24 @@ class Correction:
 
     dropped: tuple[str, ...]
     """The people who lost their last confirmed face, and so are no longer known."""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What `forget` would erase."""
+
+    names: tuple[str, ...]
+    """The people who would no longer be known."""
+    faces: int
+    confirmed: int
+    """How many of the faces a user named."""
+    unsure: int
+    """How many are doubtful guesses. Only those can be found again by a scan."""
+    photos: int
+    sidecars: int
+    """How many of the photos' files have a sidecar."""
+    out_of_reach: tuple[str, ...]
+    """The paths at which the photos no longer are, so that their sidecars cannot be cleaned."""
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,9 @@ def test_rename_merge_and_spelling(memory):
     assert counts(memory) == {"ZOË": 3}
 
 
-@pytest.mark.parametrize("name", ["", "  ", "stranger-4", "a\x00b", "\udcff", "x" * 201])
+@pytest.mark.parametrize(
+    "name", ["", "  ", "\u200b", "\u200d\u3164", "stranger-4", "a\x00b", "\udcff", "x" * 201]
+)
 def test_unusable_names_are_refused(memory, name):
     with pytest.raises(RequestError):
         memory.enroll(name, picture((1, 0)))

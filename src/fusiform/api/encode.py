@@ -66,4 +66,6 @@ def encode(
         boxes=np.array([face.box for face in faces], np.int32).reshape(-1, 4),
         signatures=signatures.reshape(-1, perception.encoder.dimensions),
         errors=tuple(errors),
+        encoder=perception.encoder.name,
+        fingerprint=perception.encoder.fingerprint,
     )

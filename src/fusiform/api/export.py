@@ -6,13 +6,14 @@ import json
 import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any, Literal
 
 from fusiform.api import inventory
 from fusiform.api.memory import Memory, transaction
-from fusiform.errors import PhotoError
+from fusiform.errors import PhotoError, RequestError
 from fusiform.io.files import replacing
+from fusiform.io.folders import Sources
 from fusiform.io.photos import PathLike
 from fusiform.memory import queries
 from fusiform.memory.names import resolve
@@ -40,7 +41,11 @@ class Export:
     written: int
     """Rows, or sidecars that changed."""
     errors: tuple[PhotoError, ...] = ()
-    """The sidecars that could not be written."""
+    """The sidecars that could not be written, as when their photo's folder is gone."""
+    out_of_reach: tuple[str, ...] = ()
+    """The photos with names that are no longer where they were scanned."""
+    unknown: tuple[str, ...] = ()
+    """Those in `remove` whom the memory does not know."""
 
 
 def export(
@@ -50,6 +55,7 @@ def export(
     *,
     guesses: bool = True,
     remove: Sequence[str] = (),
+    photos: Sources = (),
 ) -> Export:
     """Write a memory's faces for other tools.
 
@@ -64,7 +70,10 @@ def export(
     guesses
         Whether to write more than the faces that a user named.
     remove
-        People to leave out, and so to take out of earlier sidecars.
+        People to leave out, and so to take out of earlier sidecars. With "xmp" the memory need not
+        know them any more.
+    photos
+        More photos or folders whose sidecars should lose the names in `remove`.
 
     Returns
     -------
@@ -76,24 +85,27 @@ def export(
     ValueError
         If `format` is unknown, or does not go with `out`.
     RequestError
-        If someone in `remove` is unknown.
+        If someone in `remove` is unknown, unless the format is "xmp".
     DataError
         If `out` cannot be written.
     """
     if format not in ("csv", "json", "xmp") or (out is None) != (format == "xmp"):
         raise ValueError("give the format 'csv' or 'json' with `out`, or 'xmp' without")
+    removed, unknown = set(), []
     with transaction(memory, write=False) as state:
-        removed = {face for who in remove for face in resolve(state.store, who).faces(state.store)}
+        for who in remove:
+            try:
+                removed.update(resolve(state.store, who).faces(state.store))
+            except RequestError:
+                if format != "xmp":
+                    raise
+                unknown.append(who)
 
     def is_wanted(face: RecognisedFace, is_confirmed: bool) -> bool:
         return (guesses or is_confirmed) and face.id not in removed
 
     if out is None:
-        from fusiform.api.sidecars import write_sidecars
-
-        outcomes = list(write_sidecars(memory, is_wanted))
-        errors = tuple(outcome for outcome in outcomes if isinstance(outcome, PhotoError))
-        return Export(len(outcomes) - len(errors), errors)
+        return replace(_sidecars(memory, is_wanted, remove, photos), unknown=tuple(unknown))
     write = _write_csv if format == "csv" else _write_json
     rows = _rows(memory, is_wanted)
     if not isinstance(out, str | os.PathLike):
@@ -105,6 +117,26 @@ def export(
         count = write(rows, text)
         text.detach()
     return Export(count)
+
+
+def _sidecars(
+    memory: Memory,
+    is_wanted: Callable[[RecognisedFace, bool], bool],
+    remove: Sequence[str],
+    photos: Sources,
+) -> Export:
+    from fusiform.api.sidecars import OutOfReach, remove_names, write_sidecars
+
+    outcomes = [*write_sidecars(memory, is_wanted), *remove_names(photos, remove)]
+    missing = [one.path for one in outcomes if isinstance(one, OutOfReach)]
+    errors = [one for one in outcomes if isinstance(one, PhotoError)]
+    # Deleting a photo is ordinary. A whole folder is more likely to have moved, or be unplugged.
+    errors += [
+        PhotoError(path, "its folder is gone; if it has moved, scan it there")
+        for path in missing
+        if not os.path.isdir(os.path.dirname(path))
+    ]
+    return Export(sum(isinstance(one, str) for one in outcomes), tuple(errors), tuple(missing))
 
 
 def _rows(

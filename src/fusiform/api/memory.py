@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Self
 
 from fusiform.encoders.interface import EncoderLike
-from fusiform.errors import PhotoError, RequestError
+from fusiform.errors import DataError, PhotoError, RequestError, StoreError
 from fusiform.io.folders import Sources, expand, people_in
 from fusiform.io.photos import PathLike, Source
 from fusiform.memory import (
@@ -22,13 +22,22 @@ from fusiform.memory import (
 )
 from fusiform.memory.history import Step
 from fusiform.memory.intake import IncomingPhoto
-from fusiform.memory.names import clean_name, resolve, resolve_person
+from fusiform.memory.names import clean_name, resolve, resolve_person, resolve_surely
 from fusiform.memory.pinned_models import PinnedModels, remember
 from fusiform.memory.state import GateName, MemoryState
 from fusiform.memory.store import Store
 from fusiform.perception import Perception
 from fusiform.remote import Client
-from fusiform.results import Correction, Enrolment, Faces, Person, RecognisedFace, Scan, Sleep
+from fusiform.results import (
+    Correction,
+    Enrolment,
+    Erasure,
+    Faces,
+    Person,
+    RecognisedFace,
+    Scan,
+    Sleep,
+)
 
 Recognised = Faces[RecognisedFace]
 
@@ -100,7 +109,7 @@ class Memory:
         """Release the file. Leaving a `with` block does this too."""
         self._store.close()
 
-    def enroll(self, name: str, photos: Sources) -> Enrolment:
+    def enroll(self, name: str, photos: Sources, *, face: int = 1) -> Enrolment:
         """Teach the memory that each photo's main face is one person.
 
         Parameters
@@ -109,31 +118,36 @@ class Memory:
             Theirs. If it is in use, these faces are added to that person.
         photos
             One photo or several, or folders, which are read recursively.
+        face
+            Which face of each photo is theirs, from 1, in the order of `find_faces`.
 
         Returns
         -------
         Enrolment
-            The faces that were learned, and the photos that are broken or show no face.
+            The faces that were learned, and the photos that are broken, show no face, or whose
+            face was confirmed as someone else.
 
         Raises
         ------
         PhotoError
             If no photo could be used. It is a `NoFaceError` if the first shows no face.
         RequestError
-            If there are no photos, or the name is not valid.
+            If there are no photos, or the name or `face` is not valid.
         """
-        (enrolment,) = self.enroll_many({name: photos})
+        (enrolment,) = self.enroll_many({name: photos}, face=face)
         if not enrolment.faces:
             raise next(iter(enrolment.errors), RequestError(f"no photos were given for {name}"))
         return enrolment
 
-    def enroll_many(self, people: Mapping[str, Sources]) -> list[Enrolment]:
+    def enroll_many(self, people: Mapping[str, Sources], *, face: int = 1) -> list[Enrolment]:
         """Enrol several people as one step.
 
         Parameters
         ----------
         people
             The photos of each name, as for `enroll`.
+        face
+            As for `enroll`.
 
         Returns
         -------
@@ -143,15 +157,17 @@ class Memory:
         Raises
         ------
         RequestError
-            If a name is empty, over 200 characters, not text, or a group's label.
+            If a name is blank, over 200 characters, not text or a group's label, or `face` < 1.
         """
+        if face < 1:
+            raise RequestError("a photo's faces are counted from 1")
         photos = [(clean_name(name), list(expand(own))) for name, own in people.items()]
         sources = (source for _, own in photos for source in own)
-        incoming = iter(list(self._take_in(sources, main_face=True, even_if_searched=True)))
+        incoming = iter(list(self._take_in(sources, even_if_searched=True)))
         encoded = [(name, list(islice(incoming, len(own)))) for name, own in photos]
         whom = photos[0][0] if len(photos) == 1 else f"{len(photos)} people"
         with self._step(f"enroll {whom}") as step:
-            return enrolment.enroll(step, encoded)
+            return enrolment.enroll(step, encoded, face - 1)
 
     def enroll_folders(self, folder: PathLike) -> list[Enrolment]:
         """Enrol each subfolder's photos under the subfolder's name, as one step.
@@ -260,13 +276,18 @@ class Memory:
         ClusterError
             As for `scan`.
         """
-        incoming = self._take_in(expand(photos), main_face=False, client=client)
+        incoming = self._take_in(expand(photos), client=client)
+        emptied: set[int] = set()
         for batch in intake.in_batches(incoming):
+            for at, photo in enumerate(batch):
+                # It may have been looked up before an earlier batch took its faces.
+                if photo.stored and photo.stored.id in emptied and not photo.encoded:
+                    (batch[at],) = self._take_in([photo.source])
             is_news = any(photo.digest or photo.encoded for photo in batch)
             with self._transaction(write=is_news) as state:
                 recorder = intake.Recorder(state)
-                ids = [None if photo.error else recorder.record(photo)[0] for photo in batch]
-                recorder.finish()
+                ids = [None if photo.error else recorder.record(photo) for photo in batch]
+                emptied |= recorder.finish()
                 stored = list(filter(None, ids))
                 if is_news:
                     self._models.remember_search()
@@ -457,8 +478,30 @@ class Memory:
         known = sum(person.familiar for person in people)
         return Sleep(learned=learned, people=known, groups=len(people) - known)
 
+    def preview_forget(self, who: str | int) -> Erasure:
+        """Say what `forget` would erase, changing nothing.
+
+        Parameters
+        ----------
+        who
+            As for `forget`.
+
+        Returns
+        -------
+        Erasure
+            The names, and how many faces, photos and sidecars.
+
+        Raises
+        ------
+        RequestError
+            As for `forget`.
+        """
+        store = self._store
+        with self._transaction(write=False):
+            return erasure.preview(store, erasure.plan(store, resolve_surely(store, who)))
+
     def forget(self, who: str | int) -> int:
-        """Erase a person, group or face for good, with the undo history.
+        """Erase a person, group or face for good, with the undo history, and from the sidecars.
 
         Parameters
         ----------
@@ -473,22 +516,41 @@ class Memory:
         Raises
         ------
         RequestError
-            If `who` is unknown.
+            If `who` is unknown, or is text that is both a name and a face's id.
+        StoreError, DataError
+            If the file or a sidecar cannot be rewritten. The message says what was erased.
         """
         with self._transaction(write=True) as state:
-            erased = erasure.forget(state, resolve(self._store, who))
-        self._store.scrub()
-        return erased
+            planned = erasure.plan(self._store, resolve_surely(self._store, who))
+            # First, as a kill in between would leave no record of where the sidecars are.
+            failures = list(erasure.clean_sidecars(self._store, planned))
+            erasure.forget(state, planned)
+        try:
+            self._store.scrub()
+        except StoreError as error:
+            raise StoreError(
+                f"{who} was forgotten, but traces may stay in the file until a later command "
+                f"can rewrite it ({error})"
+            ) from error
+        if failures:
+            raise DataError(
+                f"{who} was forgotten, but may still be named in {_listing(failures)}; "
+                "remove the name with `export --format xmp --remove NAME --photos DIR`"
+            )
+        return len(planned.faces)
 
     def reencode(self, encoder: EncoderLike, *, finder: str | None = None) -> int:
         """Move to another encoder, all or nothing, keeping every name and correction.
+
+        The photos that can be reached are searched again, and faces that were missed are added.
 
         Parameters
         ----------
         encoder
             As for `load_encoder`.
         finder
-            The finder of later scans. By default it stays the same.
+            The memory's finder from now on. By default, the one that this `Memory` was opened
+            with, or else the encoder's usual finder.
 
         Returns
         -------
@@ -500,22 +562,23 @@ class Memory:
         ModelError
             If the encoder cannot be loaded.
         """
-        perception = Perception.load(encoder, finder)
+        finder = finder or self._models.finder
+        with self._store.transaction(write=False):
+            _, min_face = self._models.search()
+        perception = Perception.load(encoder, finder, min_face)
         with self._transaction(write=True):
-            remember(self._store, perception.encoder, finder)
-            missing = reencoding.replace_signatures(self._store, perception, self._jobs)
+            remember(self._store, perception.encoder, perception.finder.name)
+            missing = reencoding.reencode(self._store, perception, self._jobs)
             consolidation.rebuild(MemoryState(self._store, self._gate))
         self._state = None
-        self._models = PinnedModels(
-            self._store, encoder, finder or self._models.finder, self._models.min_face
-        )
+        self._models = PinnedModels(self._store, encoder, finder, self._models.min_face)
         return missing
 
     def _faces(self, ids: Iterable[int]) -> list[int]:
         return list(dict.fromkeys(resolve(self._store, int(face)).id for face in ids))
 
     def _identify(self, sources: Iterable[Source]) -> Iterator[Recognised | PhotoError]:
-        for photo in self._take_in(sources, main_face=False, even_if_searched=True):
+        for photo in self._take_in(sources, even_if_searched=True):
             if photo.error:
                 yield photo.error
             elif photo.encoded:
@@ -527,7 +590,6 @@ class Memory:
         self,
         sources: Iterable[Source],
         *,
-        main_face: bool,
         even_if_searched: bool = False,
         client: Client | None = None,
     ) -> Iterator[IncomingPhoto]:
@@ -538,7 +600,6 @@ class Memory:
             intake.look_up(self._store, sources, by_digest=client is None),
             lambda photo: even_if_searched or not photo.is_searched(*search),
             self._models.perception,
-            main_face=main_face,
             jobs=self._jobs,
             client=client,
         )

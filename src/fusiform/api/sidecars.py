@@ -8,11 +8,10 @@ from pathlib import Path
 
 from fusiform.api import inventory
 from fusiform.api.memory import Memory, transaction
-from fusiform.errors import FusiformError, PhotoError, RequestError
-from fusiform.io import orientation, xmp
-from fusiform.io.files import replacing
+from fusiform.errors import PhotoError, RequestError
+from fusiform.io import orientation, sidecars, xmp
 from fusiform.io.folders import Sources, expand
-from fusiform.io.orientation import Area
+from fusiform.io.orientation import area_of
 from fusiform.io.photos import metadata, name_of
 from fusiform.io.xmp import Packet, Region
 from fusiform.memory import corrections
@@ -31,10 +30,17 @@ class XmpEnrolment:
     errors: tuple[PhotoError, ...]
 
 
+@dataclass(frozen=True)
+class OutOfReach:
+    """A photo with names to write, last met at `path`, which is at none of its paths."""
+
+    path: str
+
+
 def write_sidecars(
     memory: Memory, is_wanted: Callable[[RecognisedFace, bool], bool]
-) -> Iterator[str | PhotoError]:
-    """Bring the sidecars of a memory's photos up to date. Unreachable photos are passed over.
+) -> Iterator[str | OutOfReach | PhotoError]:
+    """Bring the sidecars of a memory's photos up to date.
 
     Parameters
     ----------
@@ -45,25 +51,47 @@ def write_sidecars(
 
     Yields
     ------
-    str or PhotoError
-        The path of each sidecar that changed, or why it could not.
+    str, OutOfReach or PhotoError
+        The path of each photo whose sidecar changed, or why it could not.
     """
     for photo in inventory.every_photo(memory):
-        named = [
-            face
-            for face in photo.faces
-            if face.familiar and is_wanted(face, face.id in photo.confirmed)
-        ]
-        for file in photo.files:
-            path = file.path
-            if os.path.isfile(path) and (named or os.path.exists(f"{path}.xmp")):
+        familiar = [face for face in photo.faces if face.familiar]
+        named = [face for face in familiar if is_wanted(face, face.id in photo.confirmed)]
+        files = [file for file in photo.files if os.path.isfile(file.path)]
+        if familiar and photo.files and not files:
+            yield OutOfReach(photo.files[0].path)
+        for file in files:
+            if named or sidecars.path_of(file.path).exists():
                 try:
-                    if _write(file, photo, named):
-                        yield f"{path}.xmp"
+                    with sidecars.blamed(file.path):
+                        has_changed = _write(file, photo, named)
                 except PhotoError as error:
                     yield error.detached()
-                except (OSError, ValueError, FusiformError) as error:
-                    yield PhotoError(f"{path}.xmp", getattr(error, "strerror", None) or str(error))
+                else:
+                    yield from [file.path] if has_changed else []
+
+
+def remove_names(photos: Sources, names: Sequence[str]) -> Iterator[str | PhotoError]:
+    """Take names that fusiform wrote out of sidecars, whether or not a memory knows them.
+
+    Parameters
+    ----------
+    photos
+        Paths of photos or folders.
+    names
+        In any case or Unicode form.
+
+    Yields
+    ------
+    str or PhotoError
+        The path of each photo whose sidecar changed, or why it could not.
+    """
+    for path in map(name_of, expand(photos)):
+        try:
+            if sidecars.remove_ours(path, names):
+                yield path
+        except PhotoError as error:
+            yield error.detached()
 
 
 def _write(scanned: File, photo: inventory.PhotoRecord, faces: Sequence[RecognisedFace]) -> bool:
@@ -71,25 +99,21 @@ def _write(scanned: File, photo: inventory.PhotoRecord, faces: Sequence[Recognis
     file = file_of(path)
     if faces and file and file.stamp != scanned.stamp and digest_of(path) != photo.digest:
         raise PhotoError(path, "it has changed; scan it again")
-    sidecar, turn = Path(f"{path}.xmp"), metadata(path).orientation
-    packet = Packet(_content(sidecar) or xmp.BLANK)
+    turn = metadata(path).orientation
+    packet = Packet(sidecars.content_of(sidecars.path_of(path)) or xmp.BLANK)
     regions = [
         Region(
             face.person or "",
-            orientation.as_stored(_area(face, *photo.size), turn),
+            orientation.as_stored(area_of(face.box, *photo.size), turn),
             face.id not in photo.confirmed,
         )
         for face in faces
     ]
     width, height = photo.size
-    if not packet.replace_ours(
-        regions, (height, width) if orientation.swaps_axes(turn) else photo.size
-    ):
-        return False
-    # Other tools must be able to read it, but nobody who cannot read the photo.
-    with replacing(sidecar, permissions_of=sidecar if sidecar.exists() else path) as out:
-        out.write(packet.to_bytes())
-    return True
+    stored_size = (height, width) if orientation.swaps_axes(turn) else photo.size
+    if has_changed := packet.replace_ours(regions, stored_size):
+        sidecars.save(path, packet)
+    return has_changed
 
 
 def enroll_xmp(memory: Memory, photos: Sources) -> XmpEnrolment:
@@ -127,7 +151,7 @@ def enroll_xmp(memory: Memory, photos: Sources) -> XmpEnrolment:
             errors.append(faces)
             continue
         size = inventory.size_of_photo(memory, faces[0]) if faces else (1, 1)
-        free = {face.id or 0: _area(face, *size) for face in faces}
+        free = {face.id or 0: area_of(face.box, *size) for face in faces}
         for region in carried[faces.photo]:
             shares = {face: orientation.overlap(region.area, area) for face, area in free.items()}
             best = max(shares, key=shares.__getitem__, default=0)
@@ -154,11 +178,11 @@ def _confirmed_regions(path: str) -> list[Region]:
     """The names that people gave, on the photo as displayed. A sidecar overrules the photo."""
     inside = metadata(path)
     stems = path, os.path.splitext(path)[0]
-    sidecars = [Path(stem + ending) for stem in stems for ending in (".xmp", ".XMP")]
+    beside = [Path(stem + ending) for stem in stems for ending in (".xmp", ".XMP")]
     regions: list[Region] = []
-    for source in [*filter(os.path.isfile, sidecars), None]:
+    for source in [*filter(os.path.isfile, beside), None]:
         try:
-            content = _content(source) if source else inside.xmp
+            content = sidecars.content_of(source) if source else inside.xmp
             own = Packet(content).regions() if content else []
             own = [Region(clean_name(one.name), one.area, one.is_guess) for one in own]
         except (OSError, ValueError, RequestError) as error:
@@ -178,15 +202,3 @@ def _confirmed_regions(path: str) -> list[Region]:
         for one in regions
         if not one.is_guess
     ]
-
-
-def _content(sidecar: Path) -> bytes:
-    if not sidecar.is_file():
-        return b""
-    with sidecar.open("rb") as file:
-        return file.read(xmp.LARGEST_PACKET + 1)
-
-
-def _area(face: RecognisedFace, width: int, height: int) -> Area:
-    x, y, across, down = face.box
-    return (x + across / 2) / width, (y + down / 2) / height, across / width, down / height

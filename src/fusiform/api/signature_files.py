@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
+from fusiform.encoders.interface import Encoder
 from fusiform.io.files import replacing
 from fusiform.io.photos import PathLike
 from fusiform.results import Face, Faces
 
 
-def save_signatures(seen: Iterable[Faces[Face]], dimensions: int, path: PathLike) -> int:
+def save_signatures(seen: Iterable[Faces[Face]], encoder: Encoder, path: PathLike) -> int:
     """Write the arrays `photos`, `boxes` and `signatures`, and return their number of rows.
 
     An array's header states its shape, which is known only at the end, so rows wait on disk.
@@ -25,8 +26,8 @@ def save_signatures(seen: Iterable[Faces[Face]], dimensions: int, path: PathLike
     ----------
     seen
         The faces of each photo, with signatures.
-    dimensions
-        The length of a signature.
+    encoder
+        What made them. Its name and fingerprint are saved as `encoder` and `fingerprint`.
     path
         The .npz file, which appears only once it is whole.
 
@@ -57,10 +58,13 @@ def save_signatures(seen: Iterable[Faces[Face]], dimensions: int, path: PathLike
             _add(archive, "photos", text, (rows,), padded)
             for name, spool, kind, width in (
                 ("boxes", boxes, np.int32, 4),
-                ("signatures", signatures, np.float32, dimensions),
+                ("signatures", signatures, np.float32, encoder.dimensions),
             ):
                 blocks = iter(partial(spool.read, 2**20), b"")
                 _add(archive, name, np.dtype(kind), (rows, width), blocks)
+            for name, value in (("encoder", encoder.name), ("fingerprint", encoder.fingerprint)):
+                scalar = np.array(value)
+                _add(archive, name, scalar.dtype, (), [scalar.tobytes()])
     return rows
 
 

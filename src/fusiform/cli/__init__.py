@@ -10,6 +10,7 @@ import typer
 
 from fusiform.cli import (
     calibrate,
+    corrections,
     demo,
     encode,
     evaluate,
@@ -39,8 +40,9 @@ app = typer.Typer(
 for command in (
     *(demo.demo, find.find, verify.verify, encode.encode),
     *(memory.enroll, memory.identify, memory.scan, memory.people),
-    *(memory.name, memory.reject, memory.undo),
-    *(memory.sleep, memory.forget, memory.reencode),
+    *(corrections.name, corrections.reject, corrections.dismiss),
+    *(corrections.undo, corrections.redo),
+    *(memory.sleep, corrections.forget, memory.reencode),
     *(review.review, export.export),
     *(render.render, fit.fit),
     *(train.train, calibrate.calibrate, evaluate.evaluate, reproduce.reproduce),

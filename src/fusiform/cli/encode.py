@@ -46,6 +46,6 @@ def encode(
             yield faces
 
     with Output(json) as output, connected(cluster) as client:
-        rows = save_signatures(seen(client), perception.encoder.dimensions, out)
+        rows = save_signatures(seen(client), perception.encoder, out)
         if not json:
             output.say({}, f"Saved {counted(rows, 'signature')} to {out}")

@@ -10,7 +10,7 @@ from typer import BadParameter, Option
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.options import DEFAULT_MEMORY
-from fusiform.cli.output import Output, counted
+from fusiform.cli.output import Output, counted, note
 
 
 class Format(StrEnum):
@@ -32,6 +32,10 @@ def export(
     remove: Annotated[
         list[str] | None, Option(metavar="NAME", help="Leave this person out. May be repeated.")
     ] = None,
+    photos: Annotated[
+        list[str] | None,
+        Option(metavar="DIR", help="With --remove, clean the sidecars here too, scanned or not."),
+    ] = None,
     memory: options.Memory = DEFAULT_MEMORY,
     json: options.Json = False,
 ) -> None:
@@ -39,6 +43,8 @@ def export(
     is_xmp = format is Format.XMP
     if is_xmp and out:
         raise BadParameter("sidecars go beside their photos, so xmp takes no --out")
+    if photos and not (is_xmp and remove):
+        raise BadParameter("--photos goes with --format xmp and --remove")
     with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
         result = fusiform.export(
             opened,
@@ -46,9 +52,17 @@ def export(
             None if is_xmp else out or sys.stdout,
             guesses=guesses,
             remove=remove or [],
+            photos=photos or [],
         )
         for error in result.errors:
             output.fail(error)
+        for path in sorted(set(result.out_of_reach) - {error.photo for error in result.errors}):
+            note(f"{path}: not there; if it has moved, scan it again")
+        if result.unknown and not photos:
+            note(
+                f"The memory does not know {', '.join(result.unknown)}, or where their photos "
+                "are. To clean other sidecars, add --photos DIR."
+            )
         if is_xmp or out:
             written = counted(result.written, "sidecar" if is_xmp else "row")
             output.say({"written": result.written}, f"Wrote {written}")

@@ -13,8 +13,6 @@ from fusiform.cli.find import listed, report_faces
 from fusiform.cli.options import DEFAULT_MEMORY, Gate
 from fusiform.cli.output import Output, counted, note, stages_shown, tracked
 
-Who = Annotated[str, Argument(metavar="WHO", help="A name, a group's label or a face's id.")]
-
 
 def enroll(
     name: Annotated[str | None, Argument(metavar="NAME", help="Who the photos show.")] = None,
@@ -27,6 +25,9 @@ def enroll(
     xmp: Annotated[
         Path | None, Option(metavar="DIR", help="Photos that carry named face regions in XMP.")
     ] = None,
+    face: Annotated[
+        int | None, Option(min=1, metavar="N", help="Take the Nth face, in the order of `find`.")
+    ] = None,
     memory: options.Memory = DEFAULT_MEMORY,
     encoder: options.MemoryEncoder = None,
     finder: options.MemoryFinder = None,
@@ -37,6 +38,8 @@ def enroll(
     """Teach the memory people."""
     if [name, folders, xmp].count(None) != 2 or (name is not None and not photos):
         raise BadParameter("give one of NAME PHOTO..., --folders DIR or --xmp DIR")
+    if face and name is None:
+        raise BadParameter("--face goes with NAME PHOTO...")
     with (
         Output(json) as output,
         fusiform.Memory(
@@ -53,7 +56,7 @@ def enroll(
         elif folders:
             enrolments = opened.enroll_folders(folders)
         else:
-            enrolments = opened.enroll_many({name or "": listed(photos or [])})
+            enrolments = opened.enroll_many({name or "": listed(photos or [])}, face=face or 1)
         for enrolment in enrolments:
             for error in enrolment.errors:
                 output.fail(error)
@@ -152,37 +155,6 @@ def people(
         output.table(map(asdict, everyone), rows, "Person", "Familiar", "Faces")
 
 
-def name(
-    who: Who,
-    name: Annotated[str, Argument(metavar="NAME", help="A name already in use merges the two.")],
-    memory: options.Memory = DEFAULT_MEMORY,
-    json: options.Json = False,
-) -> None:
-    """Name a group or a face, rename someone, or merge."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
-        opened.name(who, name)
-        output.say({"who": who, "person": name}, f"{who} is now {name}")
-
-
-def reject(
-    faces: Annotated[list[int], Argument(metavar="FACE...", help="Ids, as scan prints them.")],
-    memory: options.Memory = DEFAULT_MEMORY,
-    json: options.Json = False,
-) -> None:
-    """Say that faces are not who they were taken for."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
-        opened.reject(*faces)
-        for face in faces:
-            output.say({"rejected": face}, f"Rejected face {face}")
-
-
-def undo(memory: options.Memory = DEFAULT_MEMORY, json: options.Json = False) -> None:
-    """Take back the latest enroll, name or reject."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
-        summary = opened.undo()
-        output.say({"undone": summary}, f"Took back: {summary}")
-
-
 def sleep(
     memory: options.Memory = DEFAULT_MEMORY,
     gate: options.GateChoice = Gate.CALIBRATED,
@@ -199,13 +171,6 @@ def sleep(
         )
 
 
-def forget(who: Who, memory: options.Memory = DEFAULT_MEMORY, json: options.Json = False) -> None:
-    """Erase someone for good. This cannot be undone."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
-        faces = opened.forget(who)
-        output.say({"forgotten": who, "faces": faces}, f"Forgot {who}: {counted(faces, 'face')}")
-
-
 def reencode(
     encoder: options.Encoder,
     finder: options.MemoryFinder = None,
@@ -215,7 +180,7 @@ def reencode(
 ) -> None:
     """Move a memory to another encoder, keeping what was said."""
     with Output(json) as output, fusiform.Memory(memory, jobs=jobs, create=False) as opened:
-        note("Encoding every face again. Stopping now would leave the memory as it was.")
+        note("Searching every photo again. Stopping now would leave the memory as it was.")
         with stages_shown():
             missing = opened.reencode(encoder, finder=finder)
         if missing:

@@ -50,6 +50,12 @@ def as_stored(area: Area, orientation: int) -> Area:
     return as_displayed(area, {6: 8, 8: 6}.get(orientation, orientation))
 
 
+def area_of(box: tuple[int, int, int, int], width: int, height: int) -> Area:
+    """Return a `box` of left, top, width and height, in a picture of `width` and `height`."""
+    x, y, across, down = box
+    return (x + across / 2) / width, (y + down / 2) / height, across / width, down / height
+
+
 def overlap(first: Area, second: Area) -> float:
     """Return the intersection over union of the areas `first` and `second`."""
     common = 1.0

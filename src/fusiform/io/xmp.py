@@ -5,7 +5,7 @@ properties. So a top-level ledger says which regions fusiform wrote, and which w
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lxml import etree
@@ -104,6 +104,16 @@ class Packet:
                 _write_face(bag, region)
                 _add(entries, "rdf:li", _line(region))
         return True
+
+    def remove_ours(self, is_unwanted: Callable[[Region], bool]) -> bool:
+        """Remove each region that fusiform wrote and that `is_unwanted`. Return whether any was."""
+        lines = self._rdf.findall(".//fusiform:Regions/*/rdf:li", _SPACES)
+        ledger = dict(zip(lines, self._ledger(), strict=True))
+        unwanted = {line: entry for line, entry in ledger.items() if is_unwanted(entry)}
+        items = [item for item, own in self._faces() if any(map(own.repeats, unwanted.values()))]
+        for element in [*items, *unwanted]:
+            element.getparent().remove(element)  # type: ignore[union-attr]
+        return bool(unwanted)
 
     def _faces(self) -> Iterator[tuple[_Element, Region]]:
         for item in self._rdf.iterfind(".//mwg-rs:RegionList/*/rdf:li", _SPACES):

@@ -2,28 +2,64 @@
 
 from collections.abc import Sequence
 
-from fusiform.errors import NoFaceError
+from fusiform.errors import NoFaceError, PhotoError
 from fusiform.io.photos import name_of
-from fusiform.memory import corrections
+from fusiform.memory import assignment, corrections
 from fusiform.memory.history import Step
-from fusiform.memory.intake import IncomingPhoto, Recorder
+from fusiform.memory.intake import IncomingPhoto, Recorder, stored_faces
+from fusiform.memory.names import person_named
+from fusiform.memory.store import Store
 from fusiform.results import Enrolment
 
 
-def enroll(step: Step, people: Sequence[tuple[str, list[IncomingPhoto]]]) -> list[Enrolment]:
-    """Store `people`, each a name and its photos, in `step`. Return a result for each."""
-    recorder, newest = Recorder(step.state), step.store.faces.newest()
+def enroll(
+    step: Step, people: Sequence[tuple[str, list[IncomingPhoto]]], index: int
+) -> list[Enrolment]:
+    """Store `people`, each a name and its photos, in `step`. Return a result for each.
+
+    `index` says which face of each photo is theirs, where 0 is the main face.
+    """
+    store, recorder, newest = step.store, Recorder(step.state), step.store.faces.newest()
+    ids = {}
+    for photo in (photo for _, own in people for photo in own):
+        photo.error = photo.error or _missing_face(photo, index)
+        if not photo.error:
+            ids[id(photo)] = recorder.record(photo, only=index)
+    recorder.finish()  # Only now do the faces of edited photos have their old ids and names.
     enrolments = []
     for name, photos in people:
-        faces, errors = [], []
+        faces = []
         for photo in photos:
-            if photo.encoded and len(photo.encoded.detections):
-                faces += recorder.record(photo, despite_forgetting=True)[1]
-            else:
-                errors.append(photo.error or NoFaceError(name_of(photo.source)))
+            if photo.encoded and not photo.error:
+                face = stored_faces(store, ids[id(photo)], photo.encoded.detections)[index]
+                assert face
+                photo.error = _taken_face(store, photo, face, name)
+                faces += [] if photo.error else [face]
         if faces:
             step.note_created(face for face in faces if face > newest)
             corrections.confirm(step, faces, name)
-        enrolments.append(Enrolment(name, tuple(dict.fromkeys(faces)), tuple(errors)))
-    recorder.finish()
+        errors = tuple(photo.error for photo in photos if photo.error)
+        enrolments.append(Enrolment(name, tuple(dict.fromkeys(faces)), errors))
+    step.finish()
+    assignment.assign(step.state, set(ids.values()))
     return enrolments
+
+
+def _missing_face(photo: IncomingPhoto, index: int) -> PhotoError | None:
+    count = len(photo.encoded.detections) if photo.encoded else 0
+    if not count:
+        return NoFaceError(name_of(photo.source))
+    if index >= count:
+        return PhotoError(name_of(photo.source), f"there is no face {index + 1}; it shows {count}")
+    return None
+
+
+def _taken_face(store: Store, photo: IncomingPhoto, face: int, name: str) -> PhotoError | None:
+    """Enrolling one person never takes a face from another."""
+    owner = store.facts.name_of(store.facts.confirmed_person(face) or 0)
+    if owner is None or owner.id == person_named(store, name):
+        return None
+    reason = f"that face is already {owner.name}; "
+    if photo.encoded and (count := len(photo.encoded.detections)) > 1:
+        reason += f"choose one of its {count} faces with --face N, in the order of `find`, or "
+    return PhotoError(name_of(photo.source), f"{reason}overrule that with `name {face} {name}`")

@@ -1,49 +1,100 @@
-"""Forgetting someone, down to the bytes."""
+"""Forgetting someone, down to the bytes, at no cost to anyone else."""
 
+import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
+from fusiform.errors import PhotoError
+from fusiform.io import orientation, sidecars
 from fusiform.io.folders import name_key
-from fusiform.memory import assignment
+from fusiform.io.orientation import Area
+from fusiform.memory import queries
+from fusiform.memory.history import Step
 from fusiform.memory.names import Who
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
+from fusiform.results import Erasure
+
+SURE = 0.99
+"""A guess with less confidence may be someone else, so later scans may find that face again."""
 
 
-def forget(state: MemoryState, who: Who) -> int:
-    """Delete from `state` the faces of `who`, guessed ones too, and return how many.
+@dataclass(frozen=True)
+class Plan:
+    """What forgetting someone deletes."""
 
-    `Store.scrub` must follow the commit.
-    """
-    store = state.store
+    faces: list[int]
+    confirmed: int
+    unsure: list[int]
+    """Those of `faces` that are not barred from later scans."""
+    names: list[str]
+    """Of the people who have no other confirmed face."""
+    areas: dict[int, list[Area]]
+    """Where the `faces` are displayed, by photo."""
+
+
+def plan(store: Store, who: Who) -> Plan:
+    """Return what forgetting `who` would delete from `store`. A person's guessed faces go too."""
     faces = who.faces(store)
-    photos, groups = set(store.photos.showing(faces)), store.assignments.groups_of(faces)
-    people = set(filter(None, map(store.facts.confirmed_person, faces)))
-    store.faces.mark_forgotten(faces)
-    store.faces.delete(faces)
-    store.photos.erase_paths_if_faceless(photos)
-    for name in store.facts.without_faces(store.facts.people()):
-        for rejection in store.facts.rejections(name.id):
-            store.facts.remove(rejection)
-        store.facts.remove(name)
-        _erase_from_paths(store, name.name, photos)
+    wanted, photos = set(faces), store.photos.showing(faces)
+    confirmed = wanted & store.facts.confirmed_in(photos)
+    people = set(filter(None, map(store.facts.confirmed_person, confirmed)))
+    gone = [one for one in people if wanted.issuperset(store.facts.confirmed_faces(one))]
+    unsure, areas = [], {}
+    for photo, everyone in queries.remembered_faces(store, photos).items():
+        stored, own = store.photos.with_id(photo), [face for face in everyone if face.id in wanted]
+        areas[photo] = [orientation.area_of(face.box, stored.width, stored.height) for face in own]
+        unsure += [face.id or 0 for face in own if who.kind == "person" and face.confidence < SURE]
+    names = [name.name for name in map(store.facts.name_of, gone) if name]
+    return Plan(faces, len(confirmed), unsure, names, areas)
+
+
+def preview(store: Store, planned: Plan) -> Erasure:
+    """Return what is `planned` for `store`, as users are told it."""
+    paths = [file.path for files in store.photos.files(planned.areas).values() for file in files]
+    return Erasure(
+        names=tuple(planned.names),
+        faces=len(planned.faces),
+        confirmed=planned.confirmed,
+        unsure=len(planned.unsure),
+        photos=len(planned.areas),
+        sidecars=sum(os.path.isfile(sidecars.path_of(path)) for path in paths),
+        out_of_reach=tuple(sorted(path for path in paths if not os.path.exists(path))),
+    )
+
+
+def clean_sidecars(store: Store, planned: Plan) -> Iterator[PhotoError]:
+    """Take what is `planned` out of the sidecars of the photos in `store`, and yield any failures.
+
+    All are looked at, as an earlier export may have guessed the name elsewhere.
+    """
+    for path, photo, _ in store.photos.every_path():
+        if planned.names or photo in planned.areas:
+            try:
+                sidecars.remove_ours(path, planned.names, planned.areas.get(photo, []))
+            except PhotoError as error:
+                if photo in planned.areas:
+                    yield error.detached()
+
+
+def forget(state: MemoryState, planned: Plan) -> None:
+    """Delete what is `planned` from `state`. `Store.scrub` must follow the commit."""
+    store, step = state.store, Step(state)
+    # A dismissed face may be theirs, and without the history no dismissal can be undone.
+    faces = [*planned.faces, *store.facts.dismissed()]
+    store.faces.mark_forgotten(set(faces).difference(planned.unsure))
+    for photo in store.photos.showing(planned.unsure):
+        store.photos.mark_unsearched(photo)
+    step.delete(faces)
+    step.finish()
+    store.photos.erase_paths_if_faceless(planned.areas)
+    for mentions in map(_mention_of, planned.names):
+        for path, _, is_faceless in store.photos.every_path():
+            if is_faceless and mentions(path):
+                store.photos.erase_path(path)
     store.history.clear()  # Any step may name them, or a name they once had.
     store.settings.request_scrub()
-    state.recount_groups(groups)
-    assignment.reassign(state, people, [])
-    return len(faces)
-
-
-def _erase_from_paths(store: Store, name: str, their_photos: Collection[int]) -> None:
-    mentions = _mention_of(name)
-    for path, photo, is_faceless in store.photos.every_path():
-        if not mentions(path):
-            continue
-        if is_faceless or photo in their_photos:
-            store.photos.erase_path(path)
-        else:
-            # The word may be a month or a home folder, so a scan may store this path again.
-            store.photos.unlink(path)
 
 
 def _mention_of(name: str) -> Callable[[str], bool]:

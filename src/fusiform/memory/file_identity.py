@@ -1,15 +1,26 @@
-"""Telling whether a photo was met before: cheaply by its file's stamp, surely by its digest."""
+"""Telling whether a photo was met before: cheaply by its file's stamp, surely by its digest.
+
+An edited one is told by its pixels.
+"""
 
 import hashlib
 import os
 import stat
 from pathlib import Path
 
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
 from fusiform.errors import PhotoError
+from fusiform.io import orientation
 from fusiform.io.photos import Source, name_of, read
-from fusiform.memory.store.photos import File
+from fusiform.memory.store.photos import File, StoredPhoto
 
 LARGEST_FILE = 4 * 2**30
+MINIATURE_SIDE = 4
+MINIATURE_TOLERANCE = 3
+"""In levels of 255: how far resizing or compressing a photo may move its miniature."""
 
 
 def file_of(source: Source) -> File | None:
@@ -47,3 +58,34 @@ def digest_of(source: Source) -> bytes:
             return hashlib.file_digest(file, "sha256").digest()
     except OSError as error:
         raise PhotoError(name_of(source), error.strerror or str(error)) from error
+
+
+def pixel_digest_of(pixels: NDArray[np.uint8]) -> bytes:
+    """Return a hash of the histogram of RGB `pixels`, which not even an orientation tag changes."""
+    counts = [cv2.calcHist([pixels], [channel], None, [256], [0, 256]) for channel in range(3)]
+    return hashlib.sha256(np.array(counts, "<u4").tobytes()).digest()[:16]
+
+
+def miniature_of(pixels: NDArray[np.uint8]) -> bytes:
+    """Return the mean colours of RGB `pixels` on a grid far too coarse to show anyone."""
+    bands = np.array_split(pixels, MINIATURE_SIDE)
+    cells = (cell for band in bands for cell in np.array_split(band, MINIATURE_SIDE, axis=1))
+    return bytes(round(level) for cell in cells for level in cv2.mean(cell)[:3])
+
+
+def turn_between(original: StoredPhoto, edited: StoredPhoto) -> int | None:
+    """Return the EXIF orientation that makes `original` look like `edited`, if any does."""
+    if not (original.miniature and edited.miniature):
+        return None
+    old, new = (
+        np.frombuffer(photo.miniature or b"", np.uint8).reshape(MINIATURE_SIDE, MINIATURE_SIDE, 3)
+        for photo in (original, edited)
+    )
+    for turn in range(1, 9):
+        aspect = (original.width / original.height) ** (-1 if orientation.swaps_axes(turn) else 1)
+        difference = cv2.absdiff(orientation.upright(old, turn), new).max()
+        if difference <= MINIATURE_TOLERANCE and np.isclose(
+            edited.width / edited.height, aspect, 0.02
+        ):
+            return turn
+    return None

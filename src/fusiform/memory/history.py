@@ -36,7 +36,7 @@ class Step:
         if isinstance(fact, Confirmation | Rejection) and not self.store.facts.name_of(fact.person):
             return
         if isinstance(fact, Dismissal):
-            self._withdraw(fact.face)
+            self._withdraw([fact.face])
         if self.store.facts.add(fact):
             self._note(Added(fact))
 
@@ -61,6 +61,13 @@ class Step:
         self.changes.append(Moved(face, former))
         self._faces.add(face)
 
+    def delete(self, faces: Iterable[int]) -> None:
+        """Delete `faces` for good, with all that was said of them."""
+        faces = list(faces)
+        self._people.update(filter(None, map(self.store.facts.confirmed_person, faces)))
+        self._withdraw(faces)
+        self.store.faces.delete(faces)
+
     def note_created(self, faces: Iterable[int]) -> None:
         """Note that `faces` came into the memory with this step."""
         self.changes += map(Created, faces)
@@ -74,14 +81,16 @@ class Step:
                 self.remove(rejection)
             self.remove(name)
             self.dropped.append(name.name)
-        if self.changes:
+        if self._faces or self._people:
             assignment.reassign(self.state, self._people, self._faces)
+        self._people, self._faces = set(), set()
 
-    def _withdraw(self, face: int) -> None:
-        for _, person, group in self.store.assignments.of_faces([face]):
+    def _withdraw(self, faces: list[int]) -> None:
+        assigned = self.store.assignments.of_faces(faces)
+        for face, person, _ in assigned:
             self.store.faces.set_visible(face, False)
-            self.state.recount_groups([group])
             self._people.update(filter(None, [person]))
+        self.state.recount_groups(group for _, _, group in assigned)
 
     def _note(self, change: Added | Removed) -> None:
         self.changes.append(change)
@@ -151,7 +160,7 @@ def _revert(step: Step, changes: Sequence[Change]) -> None:
                 created.append(face)
     _remove_facts_of_the_nameless(step)
     # A face that came only with the enrolment leaves with it, rather than become a stranger.
-    step.store.faces.delete(step.store.faces.unconfirmed_and_unscanned(created))
+    step.delete(step.store.faces.unconfirmed_and_unscanned(created))
 
 
 def _repeat(step: Step, changes: Sequence[Change]) -> None:

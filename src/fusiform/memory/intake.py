@@ -20,7 +20,8 @@ from fusiform.geometry.alignments import overlaps
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import Source
-from fusiform.memory.file_identity import digest_of, file_of
+from fusiform.memory.edits import Edits
+from fusiform.memory.file_identity import digest_of, file_of, miniature_of, pixel_digest_of
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import File, StoredPhoto
@@ -34,8 +35,6 @@ THUMBNAIL_ALIGNMENT = np.array([64 + 64j, 84])
 """Large enough for any encoder to work from, should the photo be gone."""
 SAME_FACE_OVERLAP = 0.6
 """Faces in one photo that overlap this much are one face."""
-SAME_FACE_COSINE = 0.85
-"""Signatures this alike, in two versions of one file, are one face."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +49,8 @@ class EncodedPhoto:
     detections: Detections
     signatures: Floats
     thumbnails: Sequence[bytes]
+    pixel_digest: bytes = b""
+    miniature: bytes = b""
 
 
 @dataclass
@@ -104,7 +105,6 @@ def encode(
     is_wanted: Callable[[IncomingPhoto], bool],
     perception: Callable[[], Perception],
     *,
-    main_face: bool,
     jobs: int | None,
     client: Client | None,
 ) -> Iterator[IncomingPhoto]:
@@ -118,8 +118,6 @@ def encode(
         Says which of them need it.
     perception
         Gives the finder and encoder. It is not called unless a photo is wanted.
-    main_face
-        Whether to take only each photo's main face.
     jobs, client
         How many threads do the work, or the Dask client whose workers do.
 
@@ -135,7 +133,7 @@ def encode(
         if photo.error or not is_wanted(photo):
             return photo.source, None
         must_hash = not (photo.stored or photo.digest)
-        return photo.source, partial(_hash_and_encode, perception(), main_face, must_hash)
+        return photo.source, partial(_hash_and_encode, perception(), must_hash)
 
     waiting, sent = tee(photos)
     for outcome, photo in zip(attempts(map(task, sent), jobs, client), waiting, strict=False):
@@ -147,10 +145,10 @@ def encode(
 
 
 def _hash_and_encode(
-    perception: Perception, main_face: bool, must_hash: bool, source: Source
+    perception: Perception, must_hash: bool, source: Source
 ) -> tuple[bytes, EncodedPhoto]:
     digest = digest_of(source) if must_hash else b""
-    return digest, encode_photo(perception, source, main_face=main_face)
+    return digest, encode_photo(perception, source, main_face=False)
 
 
 def encode_photo(perception: Perception, source: Source, *, main_face: bool) -> EncodedPhoto:
@@ -158,8 +156,14 @@ def encode_photo(perception: Perception, source: Source, *, main_face: bool) -> 
 
     Raises `PhotoError` if the photo cannot be read.
     """
-    photo = perception.read(source, colour=True)
-    scene = Scene(photo)
+    return encode_scene(
+        perception, Scene(perception.read(source, colour=True)), main_face=main_face
+    )
+
+
+def encode_scene(perception: Perception, scene: Scene, *, main_face: bool = False) -> EncodedPhoto:
+    """Do as `encode_photo` for a `scene` that is decoded already, in colour."""
+    photo = scene.photo
     detections = perception.detect(scene, main_face=main_face)
     return EncodedPhoto(
         width=photo.width,
@@ -169,6 +173,8 @@ def encode_photo(perception: Perception, source: Source, *, main_face: bool) -> 
         detections=detections.scaled(photo.reduction),
         signatures=perception.signatures(scene, detections.alignments),
         thumbnails=[_thumbnail(*view) for view in scene.sharp_enough(detections.alignments)],
+        pixel_digest=pixel_digest_of(photo.pixels),
+        miniature=miniature_of(photo.pixels),
     )
 
 
@@ -196,92 +202,89 @@ class Recorder:
     """Stores photos in one transaction's `state`, never a face twice. End with `finish`."""
 
     def __init__(self, state: MemoryState) -> None:
-        self._state, self._store = state, state.store
-        self._overwritten: list[int] = []
+        self._store, self._edits = state.store, Edits(state)
+        self._new_faces: set[int] = set()
+        self._linked: set[int] = set()
 
-    def record(
-        self, incoming: IncomingPhoto, *, despite_forgetting: bool = False
-    ) -> tuple[int, list[int]]:
-        """Store whatever is new about a photo.
+    def record(self, incoming: IncomingPhoto, *, only: int | None = None) -> int:
+        """Store whatever is new about a photo. New faces are assigned to nobody.
 
         Parameters
         ----------
         incoming
             A photo without an error, which is stored already or encoded.
-        despite_forgetting
-            Whether to store faces even where one was forgotten.
+        only
+            The index of the one face that a user wants, even if it was forgotten. The others are
+            stored only if the photo is an edit, as they may have names to inherit.
 
         Returns
         -------
-        tuple
-            The photo's id, and the ids of its encoded faces. New ones are assigned to nobody.
+        int
+            The photo's id.
         """
-        stored, encoded, file = incoming.stored, incoming.encoded, incoming.file
+        store, encoded, file = self._store, incoming.encoded, incoming.file
         if encoded is None:
-            assert stored
+            assert incoming.stored
             if file and incoming.digest:
-                self._link(file, stored.id)
-            return stored.id, []
-        photo = self._add_photo(stored.digest if stored else incoming.digest, file, encoded)
-        if encoded.min_face:
-            self._store.photos.mark_searched(photo, encoded.finder, encoded.min_face)
+                self._link(file, incoming.stored.id)
+            return incoming.stored.id
+        photo, is_edit = self._add_photo(incoming, encoded)
+        if only is not None:
+            store.faces.unmark_forgotten(photo, encoded.detections.alignments[only, 0])
+        if only is None or is_edit:
+            self._new_faces.update(add_missing_faces(store, photo, encoded))
+        if only is not None and not stored_faces(store, photo, encoded.detections)[only]:
+            self._new_faces.add(_add_face(store, photo, encoded, only))
         if file:
             self._link(file, photo)
-        is_kept = despite_forgetting | ~are_forgotten(self._store, photo, encoded.detections)
-        return photo, self._add_faces(photo, encoded, np.flatnonzero(is_kept).tolist())
-
-    def finish(self) -> None:
-        """Delete the faces of overwritten photos, except those that a user said something about."""
-        if self._overwritten:
-            faces = self._store.faces.orphaned(self._overwritten)
-            groups = self._store.assignments.groups_of(faces)
-            self._store.faces.delete(faces)
-            self._state.recount_groups(groups)
-
-    def _add_photo(self, digest: bytes, file: File | None, encoded: EncodedPhoto) -> int:
-        photos = self._store.photos
-        if stored := photos.with_digest(digest):
-            return stored.id
-        photo = photos.add(digest, encoded.width, encoded.height)
-        if file and (original := photos.last_at(file.path)):
-            self._carry_over(original, photo, encoded)
         return photo
 
-    def _add_faces(self, photo: int, encoded: EncodedPhoto, indices: list[int]) -> list[int]:
-        stored = stored_faces(self._store, photo, encoded.detections)
-        return [
-            stored[index]
-            or self._store.faces.add(
-                photo,
-                encoded.detections[index],
-                encoded.signatures[index],
-                encoded.thumbnails[index],
-            )
-            for index in indices
-        ]
+    def finish(self) -> set[int]:
+        """Settle the edited photos, and return those that must be searched again if met."""
+        photos = self._store.photos
+        for path in (path for photo in self._linked for path in photos.paths(photo)):
+            if not os.path.lexists(path):
+                photos.unlink(path)
+        return self._edits.settle(self._new_faces)
+
+    def _add_photo(self, incoming: IncomingPhoto, encoded: EncodedPhoto) -> tuple[int, bool]:
+        """Returns its id, and whether it may be an edit of a photo that has faces."""
+        photos = self._store.photos
+        digest = incoming.stored.digest if incoming.stored else incoming.digest
+        known = photos.with_digest(digest)
+        photo = known.id if known else photos.add(digest, encoded.width, encoded.height)
+        if not incoming.file:
+            return photo, False
+        photos.describe(photo, encoded.pixel_digest, encoded.miniature)
+        stored = photos.with_id(photo)
+        originals = self._edits.originals(stored, incoming.file.path, encoded.detections.alignments)
+        for original in originals:
+            self._edits.note(original, photo)
+            if not known:
+                self._edits.carry_forgotten(original, stored)
+        return photo, any(self._store.faces.in_photo(original)[0] for original in originals)
 
     def _link(self, file: File, photo: int) -> None:
         photos = self._store.photos
-        for path in photos.paths(photo):
-            if not os.path.lexists(path):
-                photos.unlink(path)
         former = photos.last_at(file.path)
+        if former and former != photo:
+            self._edits.note(former, photo, overwritten=True)
         photos.link(file, photo)
-        if former is not None and former != photo:
-            self._overwritten.append(former)
+        self._linked.add(photo)
 
-    def _carry_over(self, original: int, edited: int, encoded: EncodedPhoto) -> None:
-        """An edited file is a new photo, but its faces keep their ids and all that was said."""
-        store = self._store
-        store.faces.copy_forgotten(original, edited)
-        faces, _ = store.faces.in_photo(original)
-        cosines = self._state.signatures(faces) @ encoded.signatures.T
-        while cosines.max(initial=0) > SAME_FACE_COSINE:
-            old, new = map(int, np.unravel_index(cosines.argmax(), cosines.shape))
-            store.faces.move(faces[old], edited, encoded.detections[new], encoded.thumbnails[new])
-            cosines[old], cosines[:, new] = 0, 0
-        # An unedited copy elsewhere must be searched again for the faces that moved.
-        store.photos.mark_unsearched(original)
+
+def add_missing_faces(store: Store, photo: int, encoded: EncodedPhoto) -> list[int]:
+    """Store the `encoded` faces that `photo` lacks in `store`, unless forgotten. Return the ids."""
+    if encoded.min_face:
+        store.photos.mark_searched(photo, encoded.finder, encoded.min_face)
+    stored = stored_faces(store, photo, encoded.detections)
+    wanted = np.flatnonzero(~are_forgotten(store, photo, encoded.detections)).tolist()
+    return [_add_face(store, photo, encoded, index) for index in wanted if not stored[index]]
+
+
+def _add_face(store: Store, photo: int, encoded: EncodedPhoto, index: int) -> int:
+    detection, signature = encoded.detections[index], encoded.signatures[index]
+    return store.faces.add(photo, detection, signature, encoded.thumbnails[index])
 
 
 def stored_faces(store: Store, photo: int, detections: Detections) -> list[int | None]:

@@ -12,6 +12,11 @@ from fusiform.memory.store import Store
 LONGEST_NAME = 200
 _LABEL = re.compile(r"stranger-([0-9]{1,18})")
 _NUMBER = re.compile(r"[0-9]{1,18}")
+_PREFIXED = re.compile(r"(name|face):(.+)", re.DOTALL)
+_WITHOUT_WIDTH = dict.fromkeys(map(ord, "\N{ZERO WIDTH SPACE}\N{WORD JOINER}\N{BOM}"))
+"""Pasted text brings these. Joiners and marks of direction stay, as some scripts need them."""
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\N{BRAILLE PATTERN BLANK}"
+"""Hangul's fillers, and Braille's blank."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +43,15 @@ def group_label(group: int) -> str:
 def clean_name(name: str) -> str:
     """Return `name` in its usual Unicode form and spacing.
 
-    Raises `RequestError` if it is empty, too long, not text, or a group's label.
+    Raises `RequestError` if it is blank, too long, not text, or a group's label.
     """
-    name = " ".join(unicodedata.normalize("NFC", name).split())
+    name = " ".join(unicodedata.normalize("NFC", name.translate(_WITHOUT_WIDTH)).split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise RequestError(f"a name needs 1 to {LONGEST_NAME} characters")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise RequestError(f"the name {name!r} holds characters that are not text")
+    if all(unicodedata.category(one)[0] in "CMZ" or one in _BLANK_LETTERS for one in name):
+        raise RequestError(f"the name {name!r} has no character that can be seen")
     if _LABEL.fullmatch(name_key(name)):
         raise RequestError(f"{name!r} is a group's label; to merge groups, give both one name")
     return name
@@ -59,18 +66,30 @@ def person_named(store: Store, name: str) -> int | None:
 def resolve(store: Store, who: str | int) -> Who:
     """Return what `who` means in `store`: a name, else a group's label, else a face's id.
 
-    Raises `RequestError` if it is none of them.
+    "name:2" and "face:2" say which is meant. Raises `RequestError` if it is none of them.
     """
     if isinstance(who, str) and (person := person_named(store, who)):
         return Who("person", person)
     text = name_key(str(who))
     found = None
+    if prefixed := _PREFIXED.fullmatch(text):
+        if prefixed[1] == "name" and (person := person_named(store, prefixed[2])):
+            return Who("person", person)
+        text = prefixed[2] if prefixed[1] == "face" else ""
     if label := _LABEL.fullmatch(text):
         found = Who("group", int(label[1]))
     elif _NUMBER.fullmatch(text):
         found = Who("face", int(text))
     if found is None or not found.faces(store):
         raise RequestError(f"the memory has no person, group or face {who!r}")
+    return found
+
+
+def resolve_surely(store: Store, who: str | int) -> Who:
+    """Do as `resolve`, but raise `RequestError` if `who` is both a name and a face in `store`."""
+    found, text = resolve(store, who), name_key(str(who))
+    if found.kind == "person" and _NUMBER.fullmatch(text) and store.faces.exists(int(text)):
+        raise RequestError(f"{text} is both a name and a face's id; say name:{text} or face:{text}")
     return found
 
 

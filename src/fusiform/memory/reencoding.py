@@ -1,16 +1,19 @@
-"""Giving a memory's faces the signatures of another encoder."""
+"""Moving a memory's faces to another finder and encoder."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from fusiform.arrays import Floats, Points
 from fusiform.errors import PhotoError
+from fusiform.geometry.alignments import overlaps
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import read
+from fusiform.memory import intake
 from fusiform.memory.file_identity import digest_of, file_of
-from fusiform.memory.intake import THUMBNAIL_ALIGNMENT
+from fusiform.memory.intake import SAME_FACE_OVERLAP, THUMBNAIL_ALIGNMENT, EncodedPhoto
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import StoredPhoto
 from fusiform.parallel import ordered_map
@@ -19,53 +22,94 @@ from fusiform.perception import Perception
 log = logging.getLogger(__name__)
 
 REPORT_EVERY = 500
+MOST_RESIZING = 1.6
+"""Two finders' widths for one face differ by less than this factor."""
 
 
 @dataclass(frozen=True, eq=False)
 class _PhotoToEncode:
+    stored: StoredPhoto
     paths: list[str]
-    digest: bytes
     faces: list[int]
     alignments: Points
     thumbnails: list[bytes]
 
 
-def replace_signatures(store: Store, perception: Perception, jobs: int | None) -> int:
-    """Give every face in `store` a signature from `perception`, on `jobs` threads.
+@dataclass(frozen=True, eq=False)
+class _Outcome:
+    signatures: Floats
+    """A row for each stored face."""
+    encoded: EncodedPhoto | None
+    """None if the photo could not be read."""
+    found_as: dict[int, int]
+    """From the row of each stored face that was found again, to its index in `encoded`."""
 
-    Returns how many photos could not be read, and were encoded from their thumbnails.
+
+def reencode(store: Store, perception: Perception, jobs: int | None) -> int:
+    """Search the photos of `store` again with `perception`, and give every face its signature.
+
+    Faces keep their ids, found again or not. Missed ones are added to photos that were scanned.
+    Returns how many photos with faces could not be read, and were encoded from their thumbnails.
     """
-
-    def encode(photo: _PhotoToEncode) -> tuple[list[int], Floats, bool]:
-        signatures = _from_file(perception, photo)
-        if signatures is not None:
-            return photo.faces, signatures, False
-        scenes = (Scene(read(thumbnail, colour=True)) for thumbnail in photo.thumbnails)
-        rows = [perception.signatures(scene, THUMBNAIL_ALIGNMENT[None]) for scene in scenes]
-        return photo.faces, np.vstack(rows), True
-
-    missing, photos = 0, store.photos.with_faces()
-    encoded = ordered_map(encode, (_load(store, photo) for photo in photos), jobs)
-    for done, (faces, signatures, is_missing) in enumerate(encoded, 1):
+    missing, total = 0, store.photos.count()
+    outcomes = ordered_map(lambda photo: (photo, _encode(perception, photo)), _load(store), jobs)
+    for done, (photo, outcome) in enumerate(outcomes, 1):
         if done % REPORT_EVERY == 0:
-            log.info("Encoded %d of %d photos", done, len(photos))
-        store.faces.replace_signatures(faces, signatures)
-        missing += is_missing
+            log.info("Encoded %d of %d photos", done, total)
+        store.faces.replace_signatures(photo.faces, outcome.signatures)
+        if (encoded := outcome.encoded) is None:
+            missing += bool(photo.faces)
+            continue
+        store.photos.describe(photo.stored.id, encoded.pixel_digest, encoded.miniature)
+        for row, at in outcome.found_as.items():
+            store.faces.move(photo.faces[row], encoded.detections[at], encoded.thumbnails[at])
+        if photo.stored.finder:
+            intake.add_missing_faces(store, photo.stored.id, encoded)
     return missing
 
 
-def _load(store: Store, photo: StoredPhoto) -> _PhotoToEncode:
-    faces, alignments = store.faces.in_photo(photo.id)
-    thumbnails = [store.faces.thumbnail(face) for face in faces]
-    return _PhotoToEncode(store.photos.paths(photo.id), photo.digest, faces, alignments, thumbnails)
+def _load(store: Store) -> Iterator[_PhotoToEncode]:
+    last = 0
+    while block := store.photos.after(last, REPORT_EVERY):
+        for photo in block:
+            faces, alignments = store.faces.in_photo(photo.id)
+            thumbnails = [store.faces.thumbnail(face) for face in faces]
+            yield _PhotoToEncode(photo, store.photos.paths(photo.id), faces, alignments, thumbnails)
+        last = block[-1].id
 
 
-def _from_file(perception: Perception, stored: _PhotoToEncode) -> Floats | None:
-    for path in stored.paths:
+def _encode(perception: Perception, photo: _PhotoToEncode) -> _Outcome:
+    signatures = np.empty((len(photo.faces), perception.encoder.dimensions), np.float32)
+    scene = _scene(perception, photo)
+    if scene is None:
+        for row, thumbnail in enumerate(photo.thumbnails):
+            own = Scene(read(thumbnail, colour=True))
+            signatures[row] = perception.signatures(own, THUMBNAIL_ALIGNMENT[None])[0]
+        return _Outcome(signatures, None, {})
+    encoded = intake.encode_scene(perception, scene)
+    # An encoder does best on the alignments of the finder that its later photos will get.
+    found_as = dict(_matches(photo.alignments, encoded.detections.alignments))
+    signatures[list(found_as)] = encoded.signatures[list(found_as.values())]
+    lost = [row for row in range(len(photo.faces)) if row not in found_as]
+    signatures[lost] = perception.signatures(scene, photo.alignments[lost] / scene.photo.reduction)
+    return _Outcome(signatures, encoded, found_as)
+
+
+def _matches(old: Points, new: Points) -> Iterator[tuple[int, int]]:
+    shares = np.reshape([overlaps(new, alignment) for alignment in old], (len(old), len(new)))
+    resizing = np.divide.outer(abs(old[:, 1]), abs(new[:, 1]))
+    shares[np.maximum(resizing, 1 / resizing) > MOST_RESIZING] = 0
+    while shares.max(initial=0) > SAME_FACE_OVERLAP:
+        row, column = map(int, np.unravel_index(shares.argmax(), shares.shape))
+        yield row, column
+        shares[row], shares[:, column] = 0, 0
+
+
+def _scene(perception: Perception, photo: _PhotoToEncode) -> Scene | None:
+    for path in photo.paths:
         try:
-            if file_of(path) and digest_of(path) == stored.digest:
-                photo = perception.read(path, colour=True)
-                return perception.signatures(Scene(photo), stored.alignments / photo.reduction)
+            if file_of(path) and digest_of(path) == photo.stored.digest:
+                return Scene(perception.read(path, colour=True))
         except PhotoError:
             continue
     return None

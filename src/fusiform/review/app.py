@@ -92,7 +92,7 @@ def _perform(memory: Memory, verb: str, body: Any) -> object:
         case "answer", {"who": str(who), "yes": list(yes), "no": list(no)}:
             memory.answer(who, yes=_all(yes, int), no=_all(no, int))
         case "forget", {"who": str(who)}:
-            return memory.forget(who)
+            return memory.forget(f"name:{who}" if who.isdigit() else who)
         case "undo", _:
             return memory.undo()
         case "sleep", _:

@@ -64,7 +64,7 @@ def test_forget_leaves_no_byte_and_a_rescan_brings_nothing_back(memory, tmp_path
     folder = tmp_path / "photos"
     write(folder / "Wilhelmina Q" / "1.png", (1, 0))
     write(folder / "Wilhelmina Q" / "empty.png")
-    write(folder / "bob and wilhelmina_q.png", (2, 0), (1, 1))
+    write(folder / "bob and her.png", (2, 0), (1, 1))
     write(folder / "party.png", (2, 1), (1, 2))
     memory.enroll("Formerly Mina", folder / "Wilhelmina Q" / "1.png")
     memory.name("Formerly Mina", "Wilhelmina Q")
@@ -91,21 +91,20 @@ def test_forget_leaves_no_byte_and_a_rescan_brings_nothing_back(memory, tmp_path
             memory._store._database.column("SELECT jpeg FROM thumbnails")
         )
         assert [len(faces) for faces in memory.scan(folder)] == [0, 0, 1, 1]
-    assert [faces.photo for faces in memory.photos_of("stranger-1")] == [str(folder / "party.png")]
+    assert [faces.photo for faces in memory.photos_of("stranger-1")] == [
+        str(folder / name) for name in ("bob and her.png", "party.png")
+    ]
     with pytest.raises(RequestError, match="nothing to undo"):
         memory.undo()
     assert_consistent(memory)
 
 
-def test_forget_erases_the_name_from_other_peoples_paths_until_a_rescan(memory, tmp_path):
-    photos = [write(tmp_path / name / "1.png", (2, n)) for n, name in enumerate(["May", "Mayo"])]
-    memory.enroll("May", picture((1, 0)))
-    memory.scan(photos)
-    memory.forget("May")
-    assert b"May/" not in (tmp_path / "memory.db").read_bytes()
-    assert [faces.photo for faces in memory.photos_of("stranger-1")] == photos[1:]
-    memory.scan(photos)
-    assert [faces.photo for faces in memory.photos_of("stranger-1")] == photos
+def test_the_byte_that_sqlite_writes_to_a_new_file_on_fat_is_no_obstacle(open_memory, tmp_path):
+    (tmp_path / "fat.db").write_bytes(b"S")
+    (tmp_path / "notes").write_bytes(b"x")
+    assert open_memory("fat.db").people() == []
+    with pytest.raises(StoreError, match="not a fusiform"):
+        open_memory("notes")
 
 
 def test_foreign_damaged_and_newer_files_are_refused_and_left_alone(
@@ -193,8 +192,9 @@ operations = st.one_of(
     st.tuples(st.just("reject"), ids),
     st.tuples(st.just("reject"), ids, ids),
     st.tuples(st.just("answer"), names, st.lists(ids, max_size=2), st.lists(ids, max_size=2)),
+    st.tuples(st.just("dismiss"), ids),
     st.tuples(st.just("forget"), anyone),
-    st.tuples(st.sampled_from(["undo", "undo", "sleep"])),
+    st.tuples(st.sampled_from(["undo", "undo", "redo", "sleep"])),
 )
 
 
@@ -208,7 +208,7 @@ def perform(memory, verb, *arguments):
             memory.answer(arguments[0], yes=arguments[1], no=arguments[2])
         else:
             getattr(memory, verb)(*arguments)
-    except RequestError:
+    except (RequestError, fusiform.PhotoError):
         return False
     return True
 

@@ -43,11 +43,21 @@ class FaceTables(Tables):
         self._db.execute("INSERT INTO assignments (face) VALUES (?)", face)
         return face
 
-    def move(self, face: int, photo: int, detection: Detections, thumbnail: bytes) -> None:
-        """Move `face` to a `detection` in `photo`. It keeps its signature, which a sum holds."""
-        query = f"UPDATE faces SET (photo, {_DETECTION}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
-        self._db.execute(query, photo, *_to_row(detection), face)
+    def move(self, face: int, detection: Detections, thumbnail: bytes) -> None:
+        """Move `face` to another `detection` of it, which the `thumbnail` shows."""
+        query = f"UPDATE faces SET ({_DETECTION}) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
+        self._db.execute(query, *_to_row(detection), face)
         self._db.execute("REPLACE INTO thumbnails VALUES (?, ?)", face, thumbnail)
+
+    def take_place_of(self, face: int, twin: int) -> None:
+        """Move `face` to where `twin` is, and delete that. Its signature stays: a sum holds it."""
+        query = f"""
+            UPDATE faces SET (photo, {_DETECTION}) =
+            (SELECT photo, {_DETECTION} FROM faces WHERE id = ?) WHERE id = ?"""
+        self._db.execute(query, twin, face)
+        query = "REPLACE INTO thumbnails SELECT ?, jpeg FROM thumbnails WHERE face = ?"
+        self._db.execute(query, face, twin)
+        self.delete([twin])
 
     def delete(self, faces: Iterable[int]) -> None:
         """Delete `faces`, with everything that refers to them."""
@@ -132,16 +142,14 @@ class FaceTables(Tables):
         query = "SELECT x, y, width, 0 FROM forgotten WHERE photo = ?"
         return to_alignments(self._db.rows(query, photo))
 
-    def copy_forgotten(self, original: int, edited: int) -> None:
-        """Carry the forgotten places of an `original` photo to its `edited` one, to scale."""
-        query = """
-            INSERT INTO forgotten
-            SELECT edited.id, x * edited.width / original.width,
-                   y * edited.height / original.height,
-                   forgotten.width * edited.width / original.width
-            FROM forgotten JOIN photos AS original ON original.id = photo, photos AS edited
-            WHERE photo = ? AND edited.id = ?"""
-        self._db.execute(query, original, edited)
+    def add_forgotten(self, photo: int, x: float, y: float, width: float) -> None:
+        """Have scans pass over a face of this `width` at `x` and `y` in `photo`."""
+        self._db.execute("INSERT INTO forgotten VALUES (?, ?, ?, ?)", photo, x, y, width)
+
+    def unmark_forgotten(self, photo: int, centre: complex) -> None:
+        """Let scans look again at the face round `centre` in `photo`."""
+        query = "DELETE FROM forgotten WHERE photo = ? AND max(abs(x - ?), abs(y - ?)) < width / 2"
+        self._db.execute(query, photo, centre.real, centre.imag)
 
 
 def _to_row(detection: Detections) -> tuple[float | bytes, ...]:

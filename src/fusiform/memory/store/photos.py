@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 from fusiform.memory.store.database import IN, Tables, id_list
 
-_FACELESS = "photo NOT IN (SELECT photo FROM faces)"
+MOST_TWINS = 8
+"""Bounds the work on thousands of copies that differ in their tags."""
+_FACELESS = "NOT EXISTS (SELECT 1 FROM faces WHERE faces.photo = files.photo)"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class StoredPhoto:
     """The narrowest face looked for. None if only the main face was taken."""
     finder: str | None
     """The one that looked last."""
+    miniature: bytes | None
 
 
 class Photos(Tables):
@@ -43,13 +46,42 @@ class Photos(Tables):
         query = "INSERT INTO photos (digest, width, height) VALUES (?, ?, ?)"
         return self._db.insert(query, digest, width, height)
 
+    def describe(self, photo: int, pixel_digest: bytes, miniature: bytes) -> None:
+        """Record the `pixel_digest` and the `miniature` by which an edit of `photo` is told."""
+        query = "UPDATE photos SET pixel_digest = ?, miniature = ? WHERE id = ?"
+        self._db.execute(query, pixel_digest or None, miniature or None, photo)
+
+    def with_id(self, photo: int) -> StoredPhoto:
+        """Return `photo`, which must exist."""
+        return self._all("id = ?", photo)[0]
+
+    def with_same_pixels(self, photo: int) -> list[int]:
+        """Return the latest few photos with the pixel digest of `photo`, and faces or marks."""
+        query = """
+            SELECT id FROM photos
+            WHERE pixel_digest = (SELECT pixel_digest FROM photos WHERE id = ?)
+            AND (EXISTS (SELECT 1 FROM faces WHERE photo = photos.id)
+                 OR EXISTS (SELECT 1 FROM forgotten WHERE photo = photos.id))
+            ORDER BY id DESC LIMIT ?"""
+        return self._db.column(query, photo, MOST_TWINS)
+
+    def confirmed_without_pixel_digest(self) -> list[tuple[int, int, int, float, float]]:
+        """Return the id, width and height of each such file's photo, with a face's x and y."""
+        return self._db.rows("""
+            SELECT photos.id, photos.width, height, x, y FROM photos
+            CROSS JOIN faces ON photo = photos.id CROSS JOIN confirmations ON face = faces.id
+            WHERE pixel_digest ISNULL AND EXISTS (SELECT 1 FROM files WHERE photo = photos.id)""")
+
     def with_digest(self, digest: bytes) -> StoredPhoto | None:
         """Return the photo whose content has this `digest`."""
         return self._one("digest = ?", digest)
 
     def in_unchanged(self, file: File) -> StoredPhoto | None:
         """Return the photo in `file`, if its stamp is still the recorded one."""
-        condition = "id = (SELECT photo FROM files WHERE key = ? AND stamp = ?)"
+        # A photo that has faces gets its erased path back.
+        condition = f"""id = (
+            SELECT photo FROM files WHERE key = ? AND stamp = ?
+            AND (path NOTNULL OR {_FACELESS}))"""
         return self._one(condition, _key(file.path), file.stamp)
 
     def of_face(self, face: int) -> StoredPhoto | None:
@@ -60,9 +92,9 @@ class Photos(Tables):
         """Return up to `limit` photos that follow `photo`, by id."""
         return self._all("id > ? ORDER BY id LIMIT ?", photo, limit)
 
-    def with_faces(self) -> list[StoredPhoto]:
-        """Return every photo that shows a face."""
-        return self._all("id IN (SELECT photo FROM faces)")
+    def count(self) -> int:
+        """Return how many photos there are."""
+        return self._db.value("SELECT count(*) FROM photos")
 
     def showing(self, faces: Iterable[int]) -> list[int]:
         """Return the ids of the photos that show `faces`, each once."""
@@ -103,12 +135,15 @@ class Photos(Tables):
         return [(os.fsdecode(path), photo, bool(faceless)) for path, photo, faceless in rows]
 
     def link(self, file: File, photo: int) -> None:
-        """Record that `file` holds `photo`. An erased path stays erased."""
-        self._db.execute(
-            "INSERT INTO files VALUES (?, ?, ?, ?) "
-            "ON CONFLICT (key) DO UPDATE SET stamp = excluded.stamp, photo = excluded.photo",
-            *(_key(file.path), os.fsencode(file.path), file.stamp, photo),
-        )
+        """Record that `file` holds `photo`. An erased path returns only with a face."""
+        key = _key(file.path)
+        was_erased = self._db.value("SELECT path ISNULL FROM files WHERE key = ?", key)
+        query = "REPLACE INTO files VALUES (?, ?, ?, ?)"
+        self._db.execute(query, key, os.fsencode(file.path), file.stamp, photo)
+        query = f"""
+            UPDATE files SET path = NULL WHERE key = ? AND {_FACELESS}
+            AND (? OR EXISTS (SELECT 1 FROM forgotten WHERE forgotten.photo = files.photo))"""
+        self._db.execute(query, key, was_erased)
 
     def unlink(self, path: str) -> None:
         """Drop all record of the file at `path`, so that a scan may store it again."""
@@ -124,7 +159,8 @@ class Photos(Tables):
         self._db.execute(query, id_list(photos))
 
     def _all(self, condition: str, *parameters: object) -> list[StoredPhoto]:
-        query = f"SELECT id, digest, width, height, min_face, finder FROM photos WHERE {condition}"
+        columns = "id, digest, width, height, min_face, finder, miniature"
+        query = f"SELECT {columns} FROM photos WHERE {condition}"
         return [StoredPhoto(*row) for row in self._db.execute(query, *parameters)]
 
     def _one(self, condition: str, *parameters: object) -> StoredPhoto | None:
