@@ -113,8 +113,11 @@ class CollageMaker:
         photos, faces, has_face = self._choose(self._backdrops, count)
         on_face = has_face & chance(0.6, count)
         face_step = atlas.axes[photos, faces].abs() / log_uniform(NARROWEST, WIDEST, count)
+        # The coarsest halving makes a whole photo the size of a face, as a tight crop's is.
+        whole_step = atlas.sizes[photos, 0].amax(1) / log_uniform(NARROWEST, 2 * WIDEST, count)
+        scene_step = torch.where(chance(0.2, count), whole_step, log_uniform(0.9, 6, count))
         # Enlarging a scene would show the tiny faces that nobody labelled.
-        step = torch.where(on_face, face_step.clamp(min=0.9), log_uniform(0.9, 6, count))
+        step = torch.where(on_face, face_step.clamp(min=0.9), scene_step)
         centre = torch.where(on_face, atlas.centres[photos, faces], self._anywhere(photos))
         offset = torch.view_as_complex(uniform(12, SIDE - 12, count, 2))
         to_photo = similarity(centre, step * _turn(count, 0.1)) @ _mirror_and_stretch(count)
@@ -129,8 +132,14 @@ class CollageMaker:
         atlas = self._atlas
         photos, faces, has_face = self._choose(self._pasted, count)
         is_face = has_face & (atlas.kinds[photos] != Kind.SCENE)
-        centre = torch.where(is_face, atlas.centres[photos, faces], self._anywhere(photos))
-        axis = torch.where(is_face, atlas.axes[photos, faces], log_uniform(30, 150, count) + 0j)
+        # Some decoys are whole photos, with the straight edges that a tight crop has.
+        size, is_whole = atlas.sizes[photos, 0].float(), chance(0.3, count)
+        middle = torch.where(is_whole, torch.view_as_complex(size / 2), self._anywhere(photos))
+        span = torch.where(
+            is_whole, size.amin(1) * uniform(0.55, 0.9, count), log_uniform(30, 150, count)
+        )
+        centre = torch.where(is_face, atlas.centres[photos, faces], middle)
+        axis = torch.where(is_face, atlas.axes[photos, faces], span + 0j)
         # A decoy must not bring a face along.
         gaps = (atlas.centres[photos] - centre[:, None]).abs() - atlas.axes[photos].abs() / 2
         is_clear = ~(atlas.present[photos] & (gaps < 1.3 * axis.abs()[:, None])).any(1)

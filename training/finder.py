@@ -14,6 +14,7 @@ from training.atlas import Atlas
 from training.collages import NARROWEST, SIDE, WIDEST, CollageMaker, Collages
 from training.degradation import degrade
 from training.landmarks import TEMPLATE, alignments_of, from_crop
+from training.mistakes import Mistakes
 from training.networks import Proposer, Verifier
 from training.optimisation import Training, mixed_precision
 from training.teacher import Teacher
@@ -30,6 +31,7 @@ class FinderTraining(Training):
         atlas, teacher = Atlas(sorted(corpus.glob("training/*"))), Teacher()
         self.proposer, self.verifier = Proposer(), Verifier()
         self._maker, self._teach, self._batch = CollageMaker(atlas), teacher, batch
+        self._mistakes = Mistakes()
         middles = (torch.arange(SIDE // CELL) + 0.5) * CELL
         self._cells = (middles + 1j * middles[:, None]).flatten()
         self._template = torch.tensor(TEMPLATE)
@@ -82,7 +84,7 @@ class FinderTraining(Training):
         """Which collage each crop shows, and its alignment: well-placed faces come first."""
         batch, centres, widths = self._batch, collages.centres, collages.axes.abs()
         is_inside = (torch.view_as_real(centres) - SIDE / 2).abs().amax(-1) < SIDE
-        faces = _drawn(collages.sure & is_inside & (widths > 0.7 * NARROWEST), 3 * batch // 4)
+        faces = _drawn(collages.sure & is_inside & (widths > 0.7 * NARROWEST), 5 * batch // 8)
         spread = torch.where(chance(0.75, len(faces)), 0.04, 0.13) * uniform(0.3, 1.3, len(faces))
         placed = similarity(centres.flatten()[faces], collages.axes.flatten()[faces])
         placed = placed @ jitter(spread, 1.3 * spread)
@@ -92,9 +94,7 @@ class FinderTraining(Training):
         alarm = (cells[..., 0] + 0.7 * torch.randn_like(cells[..., 0])).masked_fill(
             ~(is_peak & is_clutter), -99
         )
-        chosen = torch.cat(
-            [_drawn(is_target, batch // 2), alarm.flatten().topk(3 * batch // 4).indices]
-        )
+        chosen = torch.cat([_drawn(is_target, 3 * batch // 8), alarm.flatten().topk(batch).indices])
         _, right, down, size, cos, sin = cells.flatten(0, 1)[chosen].unbind(-1)
         centre = self._cells[chosen % len(self._cells)] + CELL * torch.complex(right, down)
         axis = (
@@ -116,6 +116,8 @@ class FinderTraining(Training):
         again = torch.cat([torch.arange(count), torch.arange(judged)])
         patches = [patch.rows(rows[again]) for patch in collages.patches]
         patches[-1].occlusion[count:] = 1
+        # The proposer's faintest alarms come last, and make room for the verifier's own.
+        is_replayed = self._mistakes.replay(patches, alignments, slice(3 * count // 4, count))
         pictures = self._maker.render(patches, alignments[again] @ self._from_crop, verifier.SIDE)
         crops = degrade(pictures[:count], verifier.ALIGNMENT[1].real.item())
         with mixed_precision(pictures):
@@ -129,7 +131,7 @@ class FinderTraining(Training):
         misfits = (
             (offsets / 0.35).maximum(sizes / 0.45).masked_fill(~collages.present[rows], math.inf)
         )
-        misfit, face = misfits.min(1)
+        misfit, face = misfits.masked_fill(is_replayed[:, None], math.inf).min(1)
         is_sure = collages.sure[rows, face]
         is_face, is_clutter = is_sure & (misfit < 1), misfit > 1.8
         landmarks = (collages.landmarks[rows, face] - centre) / axis
@@ -141,9 +143,18 @@ class FinderTraining(Training):
         wrong = functional.binary_cross_entropy_with_logits(
             outputs[:, 0], is_face.float(), reduction="none"
         )
+        # A mistake is kept where the search would look next: at the face that was imagined.
+        worst = (
+            outputs[:, 0]
+            .masked_fill(is_replayed | (misfit < 2.5), -math.inf)
+            .topk(count // 32)
+            .indices
+        )
+        imagined = alignments[worst] @ similarity(*alignments_of(guessed[worst].detach()))
+        self._mistakes.add([patch.rows(worst) for patch in patches], imagined)
         quality = self._quality(crops[:judged], pictures[count:], landmarks[:judged])
         return {
-            "verdict": 2 * _mean(wrong, is_face | is_clutter),
+            "verdict": 3 * _mean(wrong, is_face | is_clutter),
             "landmarks": 2 * _mean(errors, is_sure & ~is_clutter),
             "quality": min(4, self._batch / 100)
             * _mean((outputs[:judged, 1] - quality).square(), is_face[:judged]),

@@ -27,6 +27,11 @@ class Patch(NamedTuple):
     def rows(self, index: Tensor) -> "Patch":
         return Patch(*(field if field is None else field[index] for field in self))
 
+    def assign(self, rows: slice, other: "Patch") -> None:
+        for field, new in zip(self, other, strict=True):
+            if field is not None:
+                field[rows] = new
+
 
 def outline(
     count: int,
