@@ -69,6 +69,7 @@ class Finder:
 
 class Encoder:
     needs_colour = True
+    consensus = None
     dimensions = DIMENSIONS
     calibration = Calibration(30, 0.35, Likeness(0.75, -0.08, 0, 1 / 16, rare=0.2, tail=0.02))
 

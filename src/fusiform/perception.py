@@ -11,10 +11,10 @@ import numpy as np
 from fusiform.arrays import Floats, Points
 from fusiform.batch import attempts
 from fusiform.encoders.interface import Encoder, EncoderLike
-from fusiform.encoders.table import DEFAULT_ENCODER, load_encoder
+from fusiform.encoders.table import DEFAULT_ENCODER, load_encoder, usual_finder
 from fusiform.errors import ClusterError, ModelError, PhotoError
 from fusiform.finders.interface import FaceFinder
-from fusiform.finders.table import finder_row, load_finder
+from fusiform.finders.table import DEFAULT_FINDER, finder_row, load_finder
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 from fusiform.io.folders import Sources, expand
@@ -38,11 +38,13 @@ class Perception:
     @classmethod
     def load(
         cls,
-        encoder: EncoderLike = DEFAULT_ENCODER,
+        encoder: EncoderLike | None = None,
         finder: str | None = None,
         min_face: float | None = None,
     ) -> Self:
         """Load both by name. The parameters and errors are those of `fusiform.find_faces`."""
+        if encoder is None:
+            encoder, finder = DEFAULT_ENCODER, DEFAULT_FINDER if finder is None else finder
         loaded = load_encoder(encoder)
         return cls(load_finder(finder, loaded), loaded, min_face)
 
@@ -67,9 +69,7 @@ class Perception:
         with on_cores():
             for own in dict.fromkeys(view for view, _ in views):
                 rows = [row for row, (view, _) in enumerate(views) if view is own]
-                signatures[rows] = self.encoder.signatures(
-                    own, np.array([views[row][1] for row in rows])
-                )
+                signatures[rows] = self._encode(own, np.array([views[row][1] for row in rows]))
         return signatures
 
     def see(
@@ -137,6 +137,13 @@ class Perception:
             attempts(((one, work) for one in sent), jobs, client), waiting, strict=False
         ):
             yield outcome if isinstance(outcome, PhotoError) else Faces(source, outcome or ())
+
+    def _encode(self, scene: Scene, alignments: Points) -> Floats:
+        encoder = self.encoder
+        # An encoder that learned behind a consensus expects faces in that one's register.
+        if encoder.consensus and self.finder.name != usual_finder(encoder.name):
+            alignments = encoder.consensus.settle(scene.pyramid, alignments)
+        return encoder.signatures(scene, alignments)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker is sent names, and loads the models for itself."""

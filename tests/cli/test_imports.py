@@ -25,7 +25,7 @@ class Central:
     def __init__(self, encoder): ...
 
     def find(self, scene, main_face):
-        return Detections(np.array([[256 + 300j, 100]]), np.ones(1))
+        return Detections.estimated(np.array([[256 + 300j, 100]]), np.ones(1))
 """
 DRIVER = """
 import sys
@@ -33,7 +33,7 @@ from fusiform.encoders.table import ENCODERS, Row
 from fusiform.finders.table import FINDERS
 
 ENCODERS["constant"] = Row("plug_ins:Constant", "central")
-FINDERS["central"] = "plug_ins:Central"
+FINDERS["central"] = FINDERS["builtin"]._replace(loader="plug_ins:Central")
 from fusiform import cli
 try:
     cli.main()

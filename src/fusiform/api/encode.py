@@ -3,7 +3,6 @@
 import numpy as np
 
 from fusiform.encoders.interface import EncoderLike
-from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import PhotoError
 from fusiform.io.folders import Sources
 from fusiform.perception import Perception
@@ -15,7 +14,7 @@ def encode(
     photos: Sources,
     *,
     main_face: bool = False,
-    encoder: EncoderLike = DEFAULT_ENCODER,
+    encoder: EncoderLike | None = None,
     finder: str | None = None,
     min_face: float | None = None,
     jobs: int | None = None,

@@ -1,7 +1,6 @@
 """`find_faces`: where the faces of a photo are."""
 
 from fusiform.encoders.interface import EncoderLike
-from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.io.photos import Source
 from fusiform.perception import Perception
 from fusiform.results import Face, Faces
@@ -10,7 +9,7 @@ from fusiform.results import Face, Faces
 def find_faces(
     photo: Source,
     *,
-    encoder: EncoderLike = DEFAULT_ENCODER,
+    encoder: EncoderLike | None = None,
     finder: str | None = None,
     min_face: float | None = None,
 ) -> Faces[Face]:
@@ -21,12 +20,13 @@ def find_faces(
     photo
         A path, a file's bytes, a Pillow image or an RGB array.
     encoder
-        Anything that `load_encoder` takes. Some encoders bring a finder of their own, or help one.
+        Anything that `load_encoder` takes, or None for the default.
     finder
-        A finder's name, or None for the encoder's usual finder.
+        "builtin", "consensus" or "yunet". None means "builtin", unless a hierarchy is named as the
+        encoder: that brings its own consensus.
     min_face
-        The narrowest face to look for, in pixels; by default 48, or 2.5% of the photo's longer side
-        if that is more. Lower is slower.
+        The narrowest face to look for, in pixels; by default 20, or 1.5% of the square root of the
+        photo's area if that is more. The other finders start from 48, or 2.5% of the longer side.
 
     Returns
     -------

@@ -10,7 +10,6 @@ from fusiform.api.fit_result import Fit
 from fusiform.api.memory import Memory, transaction
 from fusiform.arrays import Points
 from fusiform.encoders.interface import EncoderLike
-from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import NoFaceError, PhotoError
 from fusiform.face3d.inference.gaussian import Gaussian, person_posterior
 from fusiform.face3d.inference.initialisation import EarlierFits, KnownHead
@@ -37,7 +36,7 @@ def fit(
     method: Method = "fast",
     sweeps: int | None = None,
     features: str = "hierarchy",
-    encoder: EncoderLike = DEFAULT_ENCODER,
+    encoder: EncoderLike | None = None,
     finder: str | None = None,
     min_face: float | None = None,
     seed: int = 0,

@@ -9,7 +9,6 @@ from PIL import Image
 
 from fusiform.arrays import Floats, Points
 from fusiform.encoders.interface import EncoderLike
-from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import NoFaceError
 from fusiform.geometry.alignments import grid
 from fusiform.geometry.scene import Scene
@@ -77,7 +76,7 @@ def verify(
     first: Source,
     second: Source,
     *,
-    encoder: EncoderLike = DEFAULT_ENCODER,
+    encoder: EncoderLike | None = None,
     finder: str | None = None,
     min_face: float | None = None,
 ) -> Verification:

@@ -9,7 +9,6 @@ from typer import Option
 from fusiform.cli import options
 from fusiform.cli.find import listed, report_faces
 from fusiform.cli.output import Output, counted, note, tracked
-from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import NoFaceError
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ def encode(
         Path, Option(metavar="F.npz", help="Where to save photos, boxes and signatures.")
     ],
     main_face: Annotated[bool, Option("--main-face", help="Keep one face per photo.")] = False,
-    encoder: options.Encoder = DEFAULT_ENCODER,
+    encoder: options.Encoder = None,
     finder: options.Finder = None,
     min_face: options.MinFace = None,
     jobs: options.Jobs = None,

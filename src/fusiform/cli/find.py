@@ -7,7 +7,6 @@ from typer import Option
 
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, tracked
-from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import DataError, NoFaceError
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def report_faces(output: Output, faces: "Faces[Any]") -> None:
 def find(
     photos: options.Photos,
     draw: Annotated[Path | None, Option(metavar="DIR", help="Save marked-up copies here.")] = None,
-    encoder: options.Encoder = DEFAULT_ENCODER,
+    encoder: options.Encoder = None,
     finder: options.Finder = None,
     min_face: options.MinFace = None,
     jobs: options.Jobs = None,

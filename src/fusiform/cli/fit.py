@@ -10,7 +10,6 @@ from typer import Argument, Option
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output, counted, stages_shown
-from fusiform.encoders.table import DEFAULT_ENCODER
 
 
 class Method(StrEnum):
@@ -61,7 +60,7 @@ def fit(
             method=method.value,
             sweeps=sweeps,
             features=features.value,
-            encoder=encoder or DEFAULT_ENCODER,
+            encoder=encoder,
             finder=finder,
             min_face=min_face,
             seed=seed,

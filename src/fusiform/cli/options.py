@@ -31,9 +31,9 @@ Photos = Annotated[
 _ENCODERS = (
     ", ".join(map(repr, ENCODERS)) + ", or the path of a trained hierarchy or an .onnx network."
 )
-_FINDERS = "What locates the faces; by default the encoder's usual finder."
+_FINDERS = "What locates the faces; 'builtin' unless a hierarchy is named as the encoder."
 _REMEMBERED = " A memory remembers it."
-Encoder = Annotated[str, Option(metavar="NAME", help=_ENCODERS)]
+Encoder = Annotated[str | None, Option(metavar="NAME", help=_ENCODERS)]
 Finder = Annotated[FinderName | None, Option(help=_FINDERS)]
 MemoryEncoder = Annotated[str | None, Option(metavar="NAME", help=_ENCODERS + _REMEMBERED)]
 MemoryFinder = Annotated[FinderName | None, Option(help=_FINDERS + _REMEMBERED)]

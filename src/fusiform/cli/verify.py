@@ -7,13 +7,12 @@ from typer import Argument
 import fusiform
 from fusiform.cli import options
 from fusiform.cli.output import Output
-from fusiform.encoders.table import DEFAULT_ENCODER
 
 
 def verify(
     first: Annotated[str, Argument(metavar="A", help="A photo.")],
     second: Annotated[str, Argument(metavar="B", help="Another photo.")],
-    encoder: options.Encoder = DEFAULT_ENCODER,
+    encoder: options.Encoder = None,
     finder: options.Finder = None,
     min_face: options.MinFace = None,
     json: options.Json = False,

@@ -1,9 +1,7 @@
 """What the rest of the product needs from a finder."""
 
-from dataclasses import replace
 from typing import Protocol
 
-from fusiform.encoders.interface import Encoder
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 
@@ -18,10 +16,3 @@ class FaceFinder(Protocol):
 
     def find(self, scene: Scene, main_face: bool) -> Detections:
         """Return the faces in `scene`, main face first. With `main_face`, only that one."""
-
-
-def in_register(faces: Detections, scene: Scene, encoder: Encoder) -> Detections:
-    """Return `faces` in `scene` aligned as `encoder` expects, if it learned behind a consensus."""
-    if encoder.consensus is None:
-        return faces
-    return replace(faces, alignments=encoder.consensus.settle(scene.pyramid, faces.alignments))

@@ -10,7 +10,6 @@ from fusiform.arrays import Bytes
 from fusiform.encoders.interface import Encoder
 from fusiform.finders.builtin.finder import network
 from fusiform.finders.builtin.verifier import verify
-from fusiform.finders.interface import in_register
 from fusiform.geometry import arcface
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.listing import listed
@@ -28,7 +27,7 @@ MOST_TILT_ERROR = 0.2
 
 
 class YuNetFinder:
-    """YuNet as a `FaceFinder`. If `encoder` has a consensus, that brings its faces into register.
+    """YuNet as a `FaceFinder`. Our verifier corrects the tilt of its faces, and gives their quality.
 
     Raises ModelError if the network cannot be read or downloaded.
     """
@@ -36,9 +35,8 @@ class YuNetFinder:
     name = "yunet"
     needs_colour = True
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, _: Encoder) -> None:
         self._detectors = _detectors()
-        self._encoder = encoder
 
     def find(self, scene: Scene, main_face: bool) -> Detections:
         """See `FaceFinder.find`."""
@@ -52,7 +50,7 @@ class YuNetFinder:
         sides = [side, LEAST_SIDE] if side > 1.25 * LEAST_SIDE else [side]
         candidates = Detections.concatenate(self._detect(pixels, own / longer) for own in sides)
         faces = listed(candidates, width, height, scene.min_face)[: 1 if main_face else None]
-        return in_register(_righted(faces, scene), scene, self._encoder)
+        return _righted(faces, scene)
 
     def _detect(self, pixels: Bytes, scale: float) -> Detections:
         size = tuple(max(round(length * scale), 1) for length in pixels.shape[1::-1])

@@ -4,7 +4,6 @@ import shlex
 from dataclasses import asdict
 
 from fusiform.encoders.interface import Encoder, EncoderLike
-from fusiform.encoders.table import DEFAULT_ENCODER
 from fusiform.errors import StoreError
 from fusiform.memory.store import Store
 from fusiform.memory.store.settings import EncoderRecord
@@ -40,7 +39,7 @@ class PinnedModels:
         with store.transaction(write=False):
             is_new = store.settings.is_new()
         if is_new:
-            first = Perception.load(encoder or DEFAULT_ENCODER, finder, min_face)
+            first = Perception.load(encoder, finder, min_face)
             with store.transaction(write=True):
                 if store.settings.is_new():
                     remember(store, first.encoder, first.finder.name)

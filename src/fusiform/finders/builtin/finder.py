@@ -10,7 +10,6 @@ from fusiform.arrays import Floats, Ints, Points
 from fusiform.encoders.interface import Encoder
 from fusiform.finders.builtin.proposer import propose
 from fusiform.finders.builtin.verifier import verify
-from fusiform.finders.interface import in_register
 from fusiform.geometry.alignments import overlaps, separate
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.listing import MOST_OVERLAP, listed, prominence
@@ -23,24 +22,24 @@ _NOBODY = Detections.estimated(np.empty((0, 2), complex), np.empty(0))
 
 
 class BuiltinFinder:
-    """Finds faces at any tilt. If `encoder` has a consensus, that brings them into register."""
+    """Finds faces at any tilt. It works alike for every encoder."""
 
     name = "builtin"
     needs_colour = True
 
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
+    def __init__(self, _: Encoder) -> None:
+        self._proposer, self._verifier = network("proposer"), network("verifier")
 
     def find(self, scene: Scene, main_face: bool) -> Detections:
         """See `FaceFinder.find`."""
         height, width = scene.photo.pixels.shape[:2]
-        proposals = propose(network("proposer"), scene.octaves, scene.min_face)
+        proposals = propose(self._proposer, scene.octaves, scene.min_face)
         hopes = MOST_GAIN * prominence(proposals, np.ones(len(proposals)), width, height)
         faces, is_open = _NOBODY, np.ones(len(proposals), bool)
         for turn in _turns(proposals, hopes, main_face):
             if not len(turn := turn[is_open[turn]]):
                 continue
-            seen = verify(network("verifier"), scene.octaves, proposals[turn])
+            seen = verify(self._verifier, scene.octaves, proposals[turn])
             if not (found := seen[seen.scores > 0.5]):
                 continue
             faces = listed(Detections.concatenate([faces, found]), width, height, scene.min_face)
@@ -48,7 +47,7 @@ class BuiltinFinder:
                 is_open &= overlaps(proposals, face) <= MOST_OVERLAP
             if main_face and faces:
                 is_open &= hopes > prominence(faces.alignments, faces.scores, width, height)[0]
-        return in_register(faces[: 1 if main_face else None], scene, self._encoder)
+        return faces[: 1 if main_face else None]
 
 
 def _turns(proposals: Points, hopes: Floats, main_face: bool) -> list[Ints]:
