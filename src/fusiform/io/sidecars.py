@@ -68,7 +68,8 @@ def remove_ours(photo: str, names: Collection[str], areas: Collection[Area] = ()
     PhotoError
         If it cannot be read or written.
     """
-    keys, stored = set(map(name_key, names)), []
+    keys = set(map(name_key, names))
+    stored: list[Area] = []
 
     def is_unwanted(region: Region) -> bool:
         shares = (orientation.overlap(region.area, area) for area in stored)
