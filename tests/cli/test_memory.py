@@ -30,7 +30,8 @@ def test_the_whole_loop(ask, run, own_model, tmp_path):
         "stranger-1",
         "stranger-2",
     ]
-    assert set(faces[0]) == {"box", "score", "familiar", "person", "confidence", "id"}
+    found = {"box", "score", "landmarks", "quality"}
+    assert set(faces[0]) == found | {"familiar", "person", "confidence", "id"}
 
     (tmp_path / "album" / "junk.jpg").write_text("junk")
     summary = "Found 4 faces in 4 photos, and knew 1. 1 photo could not be read. To name the"
@@ -58,6 +59,8 @@ def test_the_whole_loop(ask, run, own_model, tmp_path):
         (["enroll", "Ada", "blank.png"], 1, "No face in blank.png"),
         (["identify", "blank.png", "--memory", "typo.db"], 1, "no memory at"),
         (["name", "Nobody", "Ada"], 1, "no person, group or face 'Nobody'"),
+        (["enroll", "--folders", ".", "--face", "2"], 2, "--face goes with NAME"),
+        (["redo"], 1, "nothing to redo"),
         (["reject", "99"], 1, "no person, group or face 99"),
         (["people", "--memory", "blank.png"], 1, "not a fusiform memory"),
         (["people", "--memory", "."], 1, "unable to open"),

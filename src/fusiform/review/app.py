@@ -88,7 +88,7 @@ def _perform(memory: Memory, verb: str, body: Any) -> object:
         case "name", {"who": list(who), "name": str(name)}:
             memory.name(_all(who, str, int), name)
         case "reject", {"faces": [_, *_] as faces}:
-            memory.reject(*_all(faces, int))
+            return asdict(memory.reject(*_all(faces, int)))
         case "answer", {"who": str(who), "yes": list(yes), "no": list(no)}:
             memory.answer(who, yes=_all(yes, int), no=_all(no, int))
         case "forget", {"who": str(who)}:

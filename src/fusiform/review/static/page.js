@@ -158,9 +158,10 @@ $("#naming").onsubmit = act("Naming…", async () => {
 
 $("#reject").onclick = act("Rejecting…", async () => {
   const faces = grid.ids().length ? grid.ids() : [grid.current.id];
-  await call("reject", { faces });
+  const { dropped } = await call("reject", { faces });
   await refresh();
-  return `Rejected ${counted(faces.length, "face")}.`;
+  const gone = dropped.map((name) => ` ${name} has no confirmed face left, and is no longer known.`);
+  return `Rejected ${counted(faces.length, "face")}.${gone.join("")}`;
 });
 
 $("#answer").onclick = act("Saving…", async () => {
