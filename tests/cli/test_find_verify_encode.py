@@ -91,10 +91,10 @@ def test_mistakes_get_a_plain_message(run, arguments, status, message):
     assert message in result.err
 
 
-def test_saved_signatures_say_which_encoder_made_them(run, own_model, tmp_path):
+def test_saved_signatures_say_which_encoder_made_them(run, tmp_path):
     photo = save(photo_of(1), tmp_path / "a.png")
-    assert run("encode", photo, "--out", "a.npz", "--encoder", own_model).status == 0
-    saved, encoding = np.load(tmp_path / "a.npz"), fusiform.encode(photo, encoder=own_model)
-    expected = str(own_model), fusiform.load_encoder(own_model).fingerprint
+    assert run("encode", photo, "--out", "a.npz", "--encoder", "hierarchy").status == 0
+    saved, encoding = np.load(tmp_path / "a.npz"), fusiform.encode(photo, encoder="hierarchy")
+    expected = "hierarchy", fusiform.load_encoder("hierarchy").fingerprint
     assert (str(saved["encoder"]), str(saved["fingerprint"])) == expected
     assert (encoding.encoder, encoding.fingerprint) == expected
