@@ -25,7 +25,7 @@ def evaluate(
     also: Annotated[
         list[Variant] | None, Option(help="Test on altered photos too. May be repeated.")
     ] = None,
-    encoder: options.Encoder = "hierarchy",
+    encoder: options.NamedEncoder = "hierarchy",
     finder: options.Finder = None,
     preset: Architecture = Preset.DEFAULT,
     backgrounds: Backgrounds = None,

@@ -172,7 +172,7 @@ def sleep(
 
 
 def reencode(
-    encoder: options.Encoder,
+    encoder: options.NamedEncoder,
     finder: options.MemoryFinder = None,
     memory: options.Memory = DEFAULT_MEMORY,
     jobs: options.Jobs = None,

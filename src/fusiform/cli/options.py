@@ -34,6 +34,7 @@ _ENCODERS = (
 _FINDERS = "What locates the faces; 'builtin' unless a hierarchy is named as the encoder."
 _REMEMBERED = " A memory remembers it."
 Encoder = Annotated[str | None, Option(metavar="NAME", help=_ENCODERS)]
+NamedEncoder = Annotated[str, Option(metavar="NAME", help=_ENCODERS)]
 Finder = Annotated[FinderName | None, Option(help=_FINDERS)]
 MemoryEncoder = Annotated[str | None, Option(metavar="NAME", help=_ENCODERS + _REMEMBERED)]
 MemoryFinder = Annotated[FinderName | None, Option(help=_FINDERS + _REMEMBERED)]

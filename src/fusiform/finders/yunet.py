@@ -27,7 +27,7 @@ MOST_TILT_ERROR = 0.2
 
 
 class YuNetFinder:
-    """YuNet as a `FaceFinder`. Our verifier corrects the tilt of its faces, and gives their quality.
+    """YuNet as a `FaceFinder`. Our verifier corrects its faces' tilt, and gives their quality.
 
     Raises ModelError if the network cannot be read or downloaded.
     """

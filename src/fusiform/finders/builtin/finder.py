@@ -53,7 +53,7 @@ class BuiltinFinder:
 def _turns(proposals: Points, hopes: Floats, main_face: bool) -> list[Ints]:
     """The order of verifying. A face has several proposals, and the likeliest often settles it."""
     order = np.arange(len(proposals))
-    leaders = separate(proposals, -order, MOST_OVERLAP)
+    leaders = separate(proposals, -order.astype(float), MOST_OVERLAP)
     others = np.delete(order, leaders)
     if main_face:
         return [*np.split(leaders[np.argsort(-hopes[leaders])], [1]), others]
