@@ -39,7 +39,7 @@ def judge(encoder, change, pair):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("encoders", nargs="*", default=["builtin", "sface"])
+    parser.add_argument("encoders", nargs="*", default=["sface"])
     folds = read_pairs(data_folder() / "lfw-protocol" / "pairs.txt", lfw_people())
     pairs = [pair for fold in folds[7:] for pair in fold]
     print("| Encoder | Photos | Accuracy | Commits | Right when it does |\n" + "|---" * 5 + "|")
