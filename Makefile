@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint model calibration
+.PHONY: demo test lint model
 
 demo: .venv/installed
 	$(BIN)/fusiform demo --out demo $(if $(PHOTOS),--photos "$(PHOTOS)")
@@ -17,11 +17,6 @@ lint: .venv/installed
 
 model: .venv/installed
 	$(BIN)/fusiform train "$(FUSIFORM_DATA)/lfw" --out src/fusiform/models/hierarchy.safetensors
-
-calibration: .venv/installed
-	cp "$(FUSIFORM_DATA)/models/face_recognition_sface_2021dec_int8bq.onnx" .venv/sface.onnx
-	$(BIN)/fusiform calibrate "$(FUSIFORM_DATA)/lfw" --encoder .venv/sface.onnx
-	mv .venv/sface.onnx.calibration src/fusiform/models/sface.calibration
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,184 +1,181 @@
-"""Naming and grouping on LFW people whom the encoder never saw, beside YuNet + SFace.
+"""Naming and grouping through a real memory, on LFW's folds 8 to 10 and FairFace's `val`.
 
-The test people are those of folds 8 to 10, or with --development those of View 1's test list.
-The first run trains a hierarchy and calibrates SFace on everyone else, and keeps them in --cache.
+    python -m benchmarks.memory PHOTOS [ENCODER ...] [--cache FOLDER]
+
+"default" is the encoder and finder that no option gives. Each photo is encoded once.
 """
 
 import argparse
-import functools
-import shutil
 import tempfile
-from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import peer
-from common import data_folder, lfw_people
-from scipy.sparse.csgraph import connected_components
 from sklearn.metrics.cluster import pair_confusion_matrix
 
 import fusiform
-from fusiform.experiments.evaluation.pairs import photos_in, read_pairs
-from fusiform.memory import intake
-from fusiform.memory.regrouping import inherit_labels
+from fusiform.api.memory import transaction
+from fusiform.geometry.detections import Detections
+from fusiform.memory import assignment, corrections
+from fusiform.memory.history import Step
+from fusiform.memory.intake import EncodedPhoto, IncomingPhoto, Recorder
+from fusiform.memory.store.assignments import Assignment
 from fusiform.perception import Perception
+from training.samples import Sampler, Shot, fairface_populations, orl_people
+from training.sources import TEST_FOLDS, Sources, lfw_people
 
-ENROLLED_PHOTOS = 5
-MOST_PHOTOS = 10
-STRANGERS = 1000
-
-
-def held_out_people(people, development):
-    lists = data_folder() / "lfw-protocol"
-    if development:
-        return {
-            line.split()[0] for line in (lists / "peopleDevTest.txt").read_text().splitlines()[1:]
-        }
-    folds = read_pairs(lists / "pairs.txt", people)[7:]
-    return {Path(photo).parent.name for fold in folds for photo in photos_in(fold)}
+MOST_PHOTOS, FAIRFACE, CROWD, ALTERED = 10, 4000, 2000, 500
+PLACE = Detections.estimated(np.array([[125 + 125j, 95]]), np.ones(1))
 
 
-def unseen_encoder(kind, others, cache):
-    path = cache / {"hierarchy": "hierarchy.safetensors", "sface": "sface.onnx"}[kind]
-    if not (path if kind == "hierarchy" else Path(f"{path}.calibration")).exists():
-        with tempfile.TemporaryDirectory() as folder:
-            for name in others:
-                Path(folder, name).symlink_to(data_folder().absolute() / "lfw" / name)
-            if kind == "hierarchy":
-                fusiform.train(folder, path)
-            else:
-                shutil.copyfile(data_folder() / "models" / peer.SFACE, path)
-                fusiform.calibrate(folder, path)
-    return path
+class Seen(NamedTuple):
+    """A row for each face. `turns` counts each person's faces from 0."""
+
+    signatures: np.ndarray
+    qualities: np.ndarray
+    people: np.ndarray
+    turns: np.ndarray
+
+    def only(self, rows):
+        return Seen(*(column[rows] for column in self))
 
 
-class Ours:
-    def __init__(self, encoder, scratch):
-        self.encoder, self.path = encoder, Path(scratch, "memory.db")
+def seen(sample, people, condition="as taken"):
+    faces = sample([Shot(Path(photo), condition) for own in people for photo in own])
+    labels = np.repeat(np.arange(len(people)), list(map(len, people)))[faces.shots]
+    turns = np.arange(len(labels)) - labels.searchsorted(labels)
+    return Seen(faces.signatures, faces.qualities, labels, turns)
 
-    def fresh(self):
-        self.path.unlink(missing_ok=True)
-        return fusiform.Memory(self.path, encoder=self.encoder)
 
-    def names(self, gallery, probes, rounds=1):
-        with self.fresh() as memory:
-            for names in np.array_split(list(gallery), rounds):
-                memory.enroll_many({name: gallery[name] for name in names})
+def store(state, faces):
+    """Each face is a photo of its own. Returns the ids of the photos and of the faces."""
+    recorder, ids = Recorder(state), []
+    for signature, quality in zip(faces.signatures, faces.qualities, strict=True):
+        found = Detections(PLACE.alignments, PLACE.scores, PLACE.landmarks, np.array([quality]))
+        encoded = EncodedPhoto(250, 250, "builtin", 48, found, signature[None], [b""])
+        photo = recorder.record(IncomingPhoto(b"", digest=signature.tobytes(), encoded=encoded))
+        ids.append((photo, *state.store.faces.in_photo(photo)[0]))
+    return np.reshape(ids, (-1, 2)).T
+
+
+@contextmanager
+def memory_of(encoder, known):
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        fusiform.Memory(Path(scratch, "memory.db"), encoder=encoder) as memory,
+    ):
+        with transaction(memory, write=True) as state:
+            step, faces = Step(state), store(state, known)[1]
+            for person in np.unique(known.people):
+                corrections.confirm(step, faces[known.people == person].tolist(), str(person))
+            step.finish()
+        yield memory
+
+
+def identify(memory, faces):
+    """The person guessed for each face, or -1, and the confidence."""
+    guesses = [Assignment(None, photo) for photo in range(len(faces.people))]
+    with transaction(memory, write=False) as state:
+        templates = state.calibration.faces(faces.signatures, faces.qualities)
+        assignment.guess_people(state, guesses, templates, [])
+        names = state.store.listings.names_by_confirmations()
+    people = [int(names.get(guess.person, -1)) for guess in guesses]
+    return np.array(people), np.array([guess.confidence for guess in guesses])
+
+
+def scan(memory, faces):
+    with transaction(memory, write=True) as state:
+        photos, ids = store(state, faces)
+        assignment.assign(state, photos.tolist())
+    return ids.tolist()
+
+
+def strangers_named(encoder, faces, count, views=1):
+    """Over up to 10 galleries of `count` people, with everyone else as the strangers."""
+    people, shares = np.unique(faces.people), []
+    for start in range(0, min(10 * count, len(people) - count + 1), count):
+        is_known = np.isin(faces.people, people[start : start + count])
+        with memory_of(encoder, faces.only(is_known & (faces.turns < views))) as memory:
+            shares.append(np.mean(identify(memory, faces.only(~is_known))[0] >= 0))
+    return np.mean(shares)
+
+
+def report_strangers(encoder, populations):
+    print("  Strangers named with 1, 100 and half of the people enrolled")
+    for name, faces in populations.items():
+        half = len(np.unique(faces.people)) // 2
+        counts = [count for count in (1, 100) if count < half] + [half]
+        shares = (f"{count}: {strangers_named(encoder, faces, count):.2%}" for count in counts)
+        print(f"    {name:16}", *shares, sep="  ", flush=True)
+
+
+def report_naming(encoder, lfw):
+    known = np.isin(lfw.people, np.flatnonzero(np.bincount(lfw.people) > 5)[:100])
+    probes, strangers = lfw.only(known & (lfw.turns >= 5)), lfw.only(~known)
+    for views in (1, 5):
+        with memory_of(encoder, lfw.only(known & (lfw.turns < views))) as memory:
+            named = np.mean(identify(memory, probes)[0] == probes.people)
+            print(f"  {len(set(probes.people))} people named from {views}: {named:.1%}")
+            if views == 1:
+                report_confidence(memory, lfw.only(~known | (lfw.turns > 0)))
+                scan(memory, lfw.only(known & (lfw.turns > 0) & (lfw.turns < 5)))
                 memory.sleep()
-            seen = memory.identify_each(probes)
-            return [faces[0].person if faces and faces[0].familiar else None for faces in seen]
-
-    def groups(self, photos):
-        with self.fresh() as memory:
-            memory.scan(photos)
-            memory.sleep()
-            return [faces[0].person if faces else faces.photo for faces in memory.scan(photos)]
+                named = np.mean(identify(memory, probes)[0] == probes.people)
+                wrong = np.mean(identify(memory, strangers)[0] >= 0)
+                print(f"    after four more and a sleep: {named:.1%}, strangers {wrong:.2%}")
 
 
-class Peer:
-    """The nearest mean signature, or linked groups, at SFace's published threshold."""
-
-    def __init__(self, photos, scratch):
-        peer.prepare(data_folder() / "models", scratch)
-        seen = peer.encode(scratch, photos, main_face=True)
-        rows = [faces[0][1] if faces else np.zeros(128) for faces in seen]
-        self.signatures = dict(zip(photos, rows, strict=True))
-
-    def rows(self, photos):
-        return np.array([self.signatures[photo] for photo in photos])
-
-    def names(self, gallery, probes, rounds=1):
-        means = np.array([self.rows(own).sum(axis=0) for own in gallery.values()])
-        cosines = self.rows(probes) @ means.T / np.linalg.norm(means, axis=1)
-        names = list(gallery)
-        return [
-            names[row.argmax()] if row.max() > peer.PUBLISHED_THRESHOLD else None for row in cosines
-        ]
-
-    def groups(self, photos):
-        return connected_components(
-            self.rows(photos) @ self.rows(photos).T > peer.PUBLISHED_THRESHOLD
-        )[1]
+def report_confidence(memory, faces):
+    people, confidences = identify(memory, faces)
+    for low, high in (0.9, 0.99), (0.99, 1):
+        band = (people >= 0) & (confidences > low) & (confidences <= high)
+        right = np.sum((people == faces.people)[band])
+        print(f"    confidence {low} to {high}: {right} of {band.sum()} right")
 
 
-def perceive_once(encoder):
-    """Every experiment sees the same photos, so the memory's perception of each is kept."""
-    once = functools.cache(functools.partial(intake.encode_photo, Perception.load(encoder)))
-    intake.encode_photo = lambda _, photo, main_face: once(photo, main_face=main_face)
-
-
-def pairwise(photos, groups):
-    people = [Path(photo).parent.name for photo in photos]
-    (_, wrong), (missed, right) = pair_confusion_matrix(people, groups)
-    return f"precision {right / (right + wrong):.2%}, recall {right / (right + missed):.1%}"
-
-
-def measure(system, people):
-    rng = np.random.default_rng(0)
-    # Those with photos to spare come first, so that the 60 can be tested on them.
-    order = sorted(
-        rng.permutation(list(people)).tolist(), key=lambda name: -min(len(people[name]), 6)
+def report_grouping(encoder, lfw, crowd):
+    faces = Seen(
+        *map(np.concatenate, zip(lfw, crowd._replace(people=-1 - crowd.people), strict=True))
     )
-    enrollable = [name for name in order if len(people[name]) >= ENROLLED_PHOTOS]
-
-    def gallery(count):
-        return {name: people[name][:ENROLLED_PHOTOS] for name in enrollable[:count]}
-
-    strangers = [photo for name in order[len(enrollable) :] for photo in people[name]]
-    assert len(order) - len(enrollable) >= STRANGERS
-    for count in (1, 10, 100, len(enrollable)):
-        named = np.mean([name is not None for name in system.names(gallery(count), strangers)])
-        print(f"  of {len(strangers)} strangers' photos, named with {count} enrolled: {named:.2%}")
-
-    def rightly_named(names, rounds):
-        probes = [(name, photo) for name in names for photo in people[name][ENROLLED_PHOTOS:]]
-        answers = system.names(gallery(60), [photo for _, photo in probes], rounds)
-        return np.mean(
-            [answer == name for answer, (name, _) in zip(answers, probes, strict=True)]
-        ), len(probes)
-
+    with memory_of(encoder, faces.only(slice(0))) as memory:
+        ids = scan(memory, faces)
+        memory.sleep()
+        with transaction(memory, write=False) as state:
+            groups = np.array(
+                [group or -face for face, _, group in state.store.assignments.of_faces(ids)]
+            )
+    (_, wrong), (missed, right) = pair_confusion_matrix(faces.people, groups)
+    (_, within), _ = pair_confusion_matrix(crowd.people, groups[len(lfw.people) :])
     print(
-        "  known people named, 60 enrolled: {:.1%} of {}".format(*rightly_named(enrollable[:60], 1))
-    )
-    at_once, in_rounds = (rightly_named(enrollable[:54], rounds)[0] for rounds in (1, 10))
-    print(
-        f"  old people named: {at_once:.1%} if enrolled at once, {in_rounds:.1%} after ten rounds"
-    )
-
-    photos = np.array([photo for own in people.values() for photo in own])
-    groups = np.unique(system.groups(photos.tolist()), return_inverse=True)[1]
-    print(f"  {len(photos)} faces grouped: {pairwise(photos, groups)}")
-    shuffle = rng.permutation(len(photos))
-    again = np.unique(system.groups(photos[shuffle].tolist()), return_inverse=True)[1]
-    former = (groups[shuffle] + 1).tolist()
-    labels = inherit_labels(again, former)
-    moved = Counter(labels.get(new) != old for new, old in zip(again.tolist(), former, strict=True))
-    print(
-        f"  faces that changed group in a shuffled scan: {moved[True] / len(photos):.2%}",
-        flush=True,
+        f"  Grouping: recall {right / (right + missed):.1%}, "
+        f"precision {right / (right + wrong):.2%}, "
+        f"or {right / (right + wrong - within):.2%} without FairFace's own pairs"
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("systems", nargs="*", default=["hierarchy", "sface", "peer"])
-    parser.add_argument("--development", action="store_true")
-    parser.add_argument("--cache", type=Path, default=Path("build/benchmarks"))
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("encoders", nargs="*", default=["default", "sface"])
+    parser.add_argument("--cache", type=Path)
     arguments = parser.parse_args()
-    everyone = lfw_people()
-    tested = held_out_people(everyone, arguments.development)
-    people = {name: own[:MOST_PHOTOS] for name, own in everyone.items() if name in tested}
-    cache = arguments.cache / ("development" if arguments.development else "test")
-    cache.mkdir(parents=True, exist_ok=True)
-    for kind in arguments.systems:
-        print(kind)
-        with tempfile.TemporaryDirectory() as scratch:
-            if kind == "peer":
-                measure(Peer([photo for own in people.values() for photo in own], scratch), people)
-                continue
-            encoder = unseen_encoder(kind, everyone.keys() - tested, cache)
-            perceive_once(encoder)
-            measure(Ours(encoder, scratch), people)
+    people = [own[:MOST_PHOTOS] for own in lfw_people(TEST_FOLDS).values()]
+    photos = Sources(arguments.photos).splits()["fairface"].test[:FAIRFACE]
+    for name in arguments.encoders:
+        print(name)
+        perception = Perception.load() if name == "default" else Perception.load(name)
+        sample, encoder = Sampler(perception, arguments.cache), perception.encoder
+        lfw, fairface = seen(sample, people), seen(sample, [[photo] for photo in photos])
+        populations = {"LFW": lfw}
+        for population, members in fairface_populations(photos).items():
+            populations[population] = fairface.only(np.isin(fairface.people, members))
+        for condition in ("blurred", "masked"):
+            populations[condition] = seen(sample, [own[:1] for own in people[:ALTERED]], condition)
+        populations["one camera"] = seen(sample, orl_people(arguments.photos / "orl")[1::2])
+        report_naming(encoder, lfw)
+        report_grouping(encoder, lfw, fairface.only(slice(CROWD)))
+        report_strangers(encoder, populations)
 
 
 if __name__ == "__main__":

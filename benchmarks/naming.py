@@ -1,7 +1,9 @@
 """How many actions it takes to name 95% of 1,000 photos of 50 unseen people on the review page.
 
 A simulated user knows who is who. Sending a name or an answer is one action, and so is each tile
-or selection that they toggle. Models are those of benchmarks/memory.py, from the same --cache.
+or selection that they toggle.
+
+    python -m benchmarks.naming [ENCODER ...]
 """
 
 import argparse
@@ -10,12 +12,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import lfw_people
-from memory import held_out_people, unseen_encoder
-
 import fusiform
 from fusiform.api import inventory
 from fusiform.review import browsing
+from training.sources import TEST_FOLDS, lfw_people
 
 PEOPLE, PHOTOS, GOAL = 50, 1000, 0.95
 
@@ -82,16 +82,12 @@ def with_questions(user):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cache", type=Path, default=Path("build/benchmarks"))
-    cache = parser.parse_args().cache / "test"
-    cache.mkdir(parents=True, exist_ok=True)
-    people = lfw_people()
-    tested = held_out_people(people, development=False)
-    galleries = sorted((people[name] for name in sorted(tested)), key=len, reverse=True)[:PEOPLE]
+    parser.add_argument("encoders", nargs="*", default=["default", "sface"])
+    galleries = sorted(lfw_people(TEST_FOLDS).values(), key=len, reverse=True)[:PEOPLE]
     turns = sorted((turn, photo) for own in galleries for turn, photo in enumerate(own))
     photos = sorted(photo for _, photo in turns[:PHOTOS])
-    for kind in ("hierarchy", "sface"):
-        encoder = unseen_encoder(kind, set(people) - tested, cache)
+    for kind in parser.parse_args().encoders:
+        encoder = None if kind == "default" else kind
         with tempfile.TemporaryDirectory() as scratch:
             with fusiform.Memory(f"{scratch}/scanned.db", encoder=encoder) as memory:
                 truth = {

@@ -1,5 +1,6 @@
-"""A memory of 100,000 generated faces of 10,000 people."""
+"""A memory of generated faces, 20 of each person. Give the number of people; 5,000 by default."""
 
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,26 +16,28 @@ from fusiform.memory import assignment, corrections, queries
 from fusiform.memory.history import Step
 from fusiform.memory.intake import EncodedPhoto, IncomingPhoto, Recorder
 
-PEOPLE, PHOTOS, DIMENSIONS = 10_000, 10, 512
+PEOPLE, PHOTOS = int(sys.argv[1]) if sys.argv[1:] else 5000, 20
+ENCODER, DIMENSIONS = "sface", 128
 
 
 def encoded_photo(rng, person):
     """Two faces of one person have a cosine of 0.7."""
     noise = unit(rng.standard_normal((1, DIMENSIONS), np.float32))
     signature = unit(0.837 * person + 0.548 * noise)
-    detections = Detections(np.array([[125 + 125j, 95]]), np.ones(1))
-    return EncodedPhoto(250, 250, 48, detections, signature, [bytes(3500)])
+    detections = Detections.estimated(np.array([[125 + 125j, 95]]), np.ones(1))
+    return EncodedPhoto(250, 250, "builtin", 48, detections, signature, [b""])
 
 
 def record(state, rng, encoded):
-    return Recorder(state).record(IncomingPhoto(b"", digest=rng.bytes(32), encoded=encoded))
+    photo = Recorder(state).record(IncomingPhoto(b"", digest=rng.bytes(32), encoded=encoded))
+    return photo, state.store.faces.in_photo(photo)[0]
 
 
 def fill(path, named, count=PEOPLE):
     """Half of each named person's faces are confirmed. The rest are left for `sleep` to place."""
     rng = np.random.default_rng(0)
     people = unit(rng.standard_normal((count, DIMENSIONS), np.float32))
-    with fusiform.Memory(path) as memory, transaction(memory, write=True) as state:
+    with fusiform.Memory(path, encoder=ENCODER) as memory, transaction(memory, write=True) as state:
         step = Step(state)
         for number, person in enumerate(people):
             photos = [record(state, rng, encoded_photo(rng, person)) for _ in range(PHOTOS)]
@@ -49,7 +52,7 @@ def fill(path, named, count=PEOPLE):
 def recognition_times(path, people):
     """Milliseconds to identify one face, and to record and place one in a scan's batch."""
     rng = np.random.default_rng(1)
-    encoded = [encoded_photo(rng, person) for person in people[::20]]
+    encoded = [encoded_photo(rng, person) for person in people[:500]]
     with fusiform.Memory(path) as memory:
         for _ in range(2):  # The first pass loads the means.
             start = time.perf_counter()
@@ -59,7 +62,7 @@ def recognition_times(path, people):
         middle = time.perf_counter()
         with transaction(memory, write=True) as state:
             photos = [record(state, rng, seen) for seen in encoded]
-            assignment.assign_new(state, photos)
+            assignment.assign(state, photos)
     return 1000 * np.diff([start, middle, time.perf_counter()]) / len(encoded)
 
 

@@ -4,6 +4,8 @@ A photo is a small real PNG. Each 100 px column holds one face, written as a per
 shot's. Everything behind the finder and the encoder is the real product.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from people import save
 
@@ -11,13 +13,15 @@ import fusiform
 from fusiform import perception
 from fusiform.arrays import unit
 from fusiform.geometry.detections import Detections
-from fusiform.memory import classifier, intake
-from fusiform.memory.centroids import Centroids
+from fusiform.memory import intake, looks
 from fusiform.memory.gallery import Gallery
-from fusiform.scoring.calibration import Calibration, Likeness
+from fusiform.scoring.calibration import Calibration
+from fusiform.scoring.templates import Templates
 
 DIMENSIONS = 256
 MARK = 77
+CALIBRATION = Calibration(slope=45, threshold=0.15, near_identical=0.94, stranger_score=0.08)
+"""A lone candidate is named from a cosine of 0.25. Strangers' have a deviation of 1 / 16."""
 
 
 def signature(person, shot, likeness=0.75, camera=0.0):
@@ -38,10 +42,12 @@ def shots(people, count, first=0, **options):
     return np.array(rows), labels
 
 
-def gallery_of(signatures, labels):
-    totals = np.array([signatures[labels == person].sum(axis=0) for person in np.unique(labels)])
-    people = Centroids(np.unique(labels).tolist(), np.bincount(labels).tolist(), totals)
-    return Gallery(people, classifier.imprinted(totals))
+def gallery_of(signatures, labels, calibration=None):
+    calibration = calibration or CALIBRATION
+    faces, people = calibration.faces(signatures), np.unique(labels)
+    each = [looks.cluster(faces[labels == person], calibration) for person in people]
+    own, owners = Templates.concatenate(each), people.repeat(list(map(len, each)))
+    return Gallery(calibration.adapted(own, owners), own, owners)
 
 
 def picture(*faces):
@@ -57,6 +63,7 @@ def write(path, *faces):
 
 class Finder:
     name = "consensus"
+    quality = 0.9
     needs_colour = True
 
     def find(self, scene, main_face):
@@ -64,14 +71,15 @@ class Finder:
             : 1 if main_face else None
         ]
         alignments = np.stack([100 * columns + 50 + 60j, np.full(len(columns), 60)], axis=1)
-        return Detections.estimated(alignments, 0.9 * 0.1**columns)
+        found = Detections.estimated(alignments, 0.9 * 0.1**columns)
+        return replace(found, qualities=np.full(len(columns), self.quality))
 
 
 class Encoder:
     needs_colour = True
     consensus = None
     dimensions = DIMENSIONS
-    calibration = Calibration(30, 0.35, Likeness(0.75, -0.08, 0, 1 / 16, rare=0.2, tail=0.02))
+    calibration = CALIBRATION
 
     def __init__(self, name="stand-in", order=1):
         self.name = self.fingerprint = name
@@ -85,9 +93,6 @@ class Encoder:
             for _, person, shot in codes
         ]
         return np.array(rows, np.float32).reshape(-1, DIMENSIONS)
-
-
-LIKENESS = Encoder.calibration.likeness
 
 
 class Faint(Encoder):

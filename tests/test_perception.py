@@ -6,10 +6,7 @@ from people import FACE_CENTRE, PORTRAIT, blank, centre, photo_of, portrait, sav
 from PIL import Image
 
 import fusiform
-from fusiform.api.verify import MainFace, main_face_of, verdict_for
-from fusiform.arrays import unit
 from fusiform.hierarchy.consensus import vote
-from fusiform.perception import Perception
 
 
 def scene(size, *placements):
@@ -113,24 +110,6 @@ def test_a_large_photo_gives_the_same_faces_on_any_number_of_cores():
     one, several = (fusiform.encode(picture, jobs=jobs) for jobs in (1, 3))
     assert len(one.boxes) == 9
     np.testing.assert_array_equal(one.signatures, several.signatures)
-
-
-def test_a_shared_backdrop_and_light_ask_more_of_a_match():
-    perception = Perception.load()
-    calibration, (_, own) = perception.encoder.calibration, main_face_of(perception, photo_of(1))
-    elsewhere = main_face_of(perception, photo_of(1) // 2)[1].setting
-    across = unit(
-        np.roll(own.signature, 1) - (np.roll(own.signature, 1) @ own.signature) * own.signature
-    )
-
-    def verdict(margin, setting):
-        cosine = calibration.threshold + margin / calibration.slope
-        other = MainFace(cosine * own.signature + np.sqrt(1 - cosine**2) * across, setting)
-        return verdict_for(own.compared_with(other, calibration)[0])
-
-    margins = -3, 1, 5, 12
-    assert [verdict(at, elsewhere) for at in margins] == ["different", "unsure", "same", "same"]
-    assert [verdict(at, own.setting) for at in margins] == ["different", "unsure", "unsure", "same"]
 
 
 def test_results_draw_themselves():

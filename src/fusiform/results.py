@@ -265,3 +265,5 @@ class Sleep:
     """How many people were new or changed."""
     people: int
     groups: int
+    aliases: tuple[tuple[str, str], ...] = ()
+    """Pairs of names that look like one person, the most alike first. `name` merges them."""

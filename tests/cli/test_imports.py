@@ -14,7 +14,7 @@ from fusiform.scoring.calibration import Calibration
 
 class Constant(Encoder):
     name = fingerprint = "constant"
-    needs_colour, dimensions, calibration = False, 4, Calibration(30, 0.5, None)
+    needs_colour, dimensions, calibration = False, 4, Calibration(30, 0.5, 0.9)
 
     def signatures(self, scene, alignments):
         return np.full((len(alignments), 4), 0.5, np.float32)

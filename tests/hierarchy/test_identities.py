@@ -8,10 +8,9 @@ from fusiform.arrays import cosines, unit
 from fusiform.hierarchy.identities import PersonPooling
 from fusiform.hierarchy.training import trainer
 from fusiform.hierarchy.training.identities import Examples, fit_identities
-from fusiform.memory.gate import collection_shift
 from fusiform.numerics.linear import CompactLinear, Linear
-from fusiform.scoring.calibration import DifferenceSvm
 from fusiform.scoring.fitting import HeldOut
+from fusiform.scoring.svm import DifferenceSvm
 
 
 def examples(seed, count=300):
@@ -22,11 +21,15 @@ def examples(seed, count=300):
     return Examples(responses.astype(np.float32), people, None)
 
 
+def probability(calibration, *signatures):
+    return calibration.probability(*map(calibration.faces, signatures))
+
+
 def judged(model):
     unseen = examples(1)
     group = HeldOut(model.identities(unseen.responses), unseen.people)
     first, second, same = group.pairs(np.random.default_rng(0))
-    return model.calibration.probability(first, second), same
+    return probability(model.calibration, first, second), same
 
 
 @pytest.mark.parametrize(("use_max", "expected"), [(False, [0.5, -1]), (True, [1, -1])])
@@ -52,7 +55,7 @@ def test_calibration_is_not_fooled_by_memorised_people():
     first, second = model.identities(rng.normal(size=(1000, 300)).astype(np.float32)).reshape(
         2, 500, -1
     )
-    assert abs(model.calibration.probability(first, second) - 0.5).max() < 0.3
+    assert abs(probability(model.calibration, first, second) - 0.5).max() < 0.3
 
 
 def test_signatures_are_unit_float32_in_batches_of_any_size():
@@ -98,10 +101,10 @@ def test_a_cap_on_photos_is_shared_fairly():
 
 def test_people_like_those_calibrated_on_show_no_camera_shift():
     model = trainer.Trainer().upper_layers(None, examples(0))
-    likeness, unseen = model.calibration.likeness, examples(1, count=100)
-    for people in (unseen.people, np.full(400, -1)):
-        shift = collection_shift(likeness, model.identities(unseen.responses), people)
-        assert shift < 0.1 * likeness.stranger_spread
+    calibration, unseen = model.calibration, examples(1, count=100)
+    faces = calibration.faces(model.identities(unseen.responses))
+    shift = calibration.adapted(faces, unseen.people).threshold - calibration.threshold
+    assert shift < 0.1 * np.std(faces.directions[::4] @ faces.directions[4::4].T)
 
 
 def test_signatures_that_nearly_coincide_are_still_ranked():

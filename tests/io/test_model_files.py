@@ -3,11 +3,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from people import blank, centre, photo_of
-from safetensors.numpy import save
+from safetensors.numpy import load, save
 
 import fusiform
 from fusiform.encoders.hierarchy import BUNDLED_MODEL
 from fusiform.errors import ModelError
+from fusiform.hierarchy.model import Model
 from fusiform.io import model_files
 
 HERE = Path(__file__).parent
@@ -16,7 +17,11 @@ STORED = BUNDLED_MODEL.read_bytes()
 
 def test_the_bundled_model_is_small_and_saves_back_unchanged():
     assert len(STORED) <= 15_000_000
-    assert model_files.to_bytes(fusiform.load_encoder().model) == STORED
+    saved = model_files.to_bytes(model_files.load(BUNDLED_MODEL, Model)[0])
+    arrays, before = load(saved), load(STORED)
+    assert arrays.keys() == before.keys()
+    assert all(np.array_equal(arrays[key], before[key]) for key in before)
+    assert fusiform.load_encoder("hierarchy").fingerprint.startswith("8bbf02619f5db2ee")
 
 
 def test_a_model_of_format_1_still_finds_and_recognises():

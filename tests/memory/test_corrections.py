@@ -36,19 +36,17 @@ def test_near_misses_are_asked_once_and_answers_count(open_memory):
     assert sorted(browsing.question(memory).likely) == faint
 
 
-def test_a_large_group_of_a_look_alike_is_asked_about_but_not_ticked(open_memory, monkeypatch):
-    """Each of its faces is under the bar of 0.2, and their mean is over it."""
+def test_a_look_alike_is_asked_about_but_not_ticked(open_memory, monkeypatch):
+    """Its faces are some evidence for Ada, but it is likelier someone new."""
     usual, ada = stand_ins.signature, stand_ins.signature(1, 0)
 
     def signature(person, shot):
         own = usual(person, shot, likeness=0.6)
-        return ada if person == 1 else 0.185 * ada + 0.983 * unit(own - (own @ ada) * ada)
+        return ada if person == 1 else 0.14 * ada + 0.99 * unit(own - (own @ ada) * ada)
 
     monkeypatch.setattr(stand_ins, "signature", signature)
     memory = open_memory()
     memory.enroll("Ada", stand_ins.picture((1, 0)))
-    monkeypatch.setattr("fusiform.memory.state.collection_shift", lambda *_: 0.0)
     faces = ids(memory.scan([stand_ins.picture((2, shot)) for shot in range(12)]))
-    assert unit(sum(signature(2, shot) for shot in range(12))) @ ada > 0.2
     question = browsing.question(memory)
     assert (sorted(question.faces), question.likely) == (faces, [])

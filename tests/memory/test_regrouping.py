@@ -1,22 +1,18 @@
 """Regrouping, on generated signatures."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
-from stand_ins import DIMENSIONS, LIKENESS, shots
+from stand_ins import CALIBRATION, DIMENSIONS, shots
 
 from fusiform.arrays import unit
-from fusiform.memory import crowding, regrouping
-from fusiform.memory.gate import Gate
+from fusiform.memory import neighbours, regrouping
 
 
-def regrouped(signatures, cannot_link=None):
-    gate = Gate(replace(LIKENESS, same_median=0.4))
-    return regrouping.regroup(signatures, gate, cannot_link or [set() for _ in signatures])
+def regrouped(signatures, **constraints):
+    return regrouping.regroup(CALIBRATION.faces(signatures), CALIBRATION, **constraints)
 
 
 @given(st.integers(0, 100))
@@ -28,15 +24,11 @@ def test_regrouping_does_not_depend_on_order(seed):
     assert adjusted_rand_score(groups[order], regrouped(signatures[order])) == 1
 
 
-@pytest.mark.parametrize("cohort", [4000, 200])
-def test_a_crowd_of_lookalikes_is_kept_apart(monkeypatch, cohort):
-    monkeypatch.setattr(regrouping, "COHORT_FACES", cohort)
-    others, labels = shots(range(120), 2, likeness=0.45)
-    alike, more = shots(range(120, 160), 2, likeness=0.45, camera=0.11)
-    signatures, labels = np.vstack([others, alike]), np.r_[labels, more]
-    assert adjusted_rand_score(regrouped(signatures), labels) > 0.95
-    monkeypatch.setattr(crowding, "WEIGHT", 0)
-    assert adjusted_rand_score(regrouped(signatures), labels) < 0.85
+def test_an_inverted_file_finds_the_same_groups(monkeypatch):
+    monkeypatch.setattr(neighbours, "MOST_PAIRS", 200_000)
+    monkeypatch.setattr(neighbours, "FACES_PER_CELL", 50)
+    signatures, labels = shots(range(100), 10)
+    assert adjusted_rand_score(regrouped(signatures), labels) > 0.99
 
 
 def test_a_much_photographed_person_is_no_crowd():
@@ -45,7 +37,7 @@ def test_a_much_photographed_person_is_no_crowd():
 
 
 def test_regrouping_joins_bursts_across_tiles(monkeypatch):
-    monkeypatch.setattr(regrouping, "TILE", 16)
+    monkeypatch.setattr(neighbours, "TILE", 16)
     rng = np.random.default_rng(0)
     stills, labels = shots(range(3), 3)
     bursts = unit(np.repeat(stills, 25, axis=0) + rng.normal(0, 0.005, (225, DIMENSIONS)))
@@ -53,8 +45,15 @@ def test_regrouping_joins_bursts_across_tiles(monkeypatch):
 
 
 def test_faces_that_cannot_be_linked_stay_apart():
-    groups = regrouped(shots([1], 30)[0], [{"photo"} if n % 10 == 0 else set() for n in range(30)])
+    groups = regrouped(shots([1], 30)[0], apart=[(0, 10), (0, 20), (10, 20)])
     assert len(set(groups[::10])) == 3
+
+
+@pytest.mark.parametrize(("likeness", "groups"), [(0.26, 2), (0.75, 1)])
+def test_two_faces_of_a_photo_need_a_very_strong_match(likeness, groups):
+    signatures = np.array([[1, 0], [likeness, np.sqrt(1 - likeness**2)]])
+    assert len(set(regrouped(signatures))) == 1
+    assert len(set(regrouped(signatures, photos=[7, 7]))) == groups
 
 
 def test_labels_follow_the_majority():

@@ -18,7 +18,15 @@ from fusiform.io.folders import people_in
 from fusiform.io.photos import PathLike
 from fusiform.perception import Perception
 from fusiform.scoring.calibration import NetworkCalibration
-from fusiform.scoring.fitting import HeldOut, fit_cosine, require_repeats
+from fusiform.scoring.cohort import Cohort
+from fusiform.scoring.fitting import (
+    FACES_PER_CENTRE,
+    FEWEST_CENTRES,
+    HeldOut,
+    fit_calibration,
+    fit_cohort,
+    require_repeats,
+)
 
 MOST_PEOPLE = 1000
 MOST_PHOTOS = 4000
@@ -59,7 +67,7 @@ def held_out(
     )
     chosen = repeated[spread_over(people[repeated], MOST_PHOTOS)]
     outcomes = perception.see_all([photos[index] for index in chosen], main_face=True, jobs=jobs)
-    signatures, labels = [], []
+    signatures, labels, qualities = [], [], []
     for outcome, person in zip(outcomes, people[chosen], strict=True):
         if isinstance(outcome, PhotoError):
             skipped.add(outcome)
@@ -68,8 +76,9 @@ def held_out(
         else:
             signatures.append(outcome[0].signature)
             labels.append(person)
+            qualities.append(outcome[0].quality)
     require_repeats(np.array(labels, np.intp))
-    return HeldOut(np.array(signatures), np.array(labels))
+    return HeldOut(np.array(signatures), np.array(labels), np.array(qualities))
 
 
 def main_faces(perception: Perception, photos: Iterable[str]) -> Iterator[tuple[Scene, Points]]:
@@ -93,7 +102,8 @@ def calibrate(
     Parameters
     ----------
     folder
-        One subfolder of photos per person.
+        One subfolder of photos per person. If 1,200 people or more have just one, they make a
+        cohort, which keeps the error rate even across kinds of face.
     encoder
         The path of the .onnx file.
     finder
@@ -126,12 +136,26 @@ def calibrate(
         photos, people = labelled_photos(people_in(folder))
         group = held_out(perception, photos, people, skipped, jobs)
         _refuse_if_near_chance(network.name, group, np.random.default_rng(seed))
-        network.calibration = fit_cosine([group], np.random.default_rng(seed))
+        cohort = _cohort(perception, photos, people, set(group.people.tolist()), jobs)
+        network.calibration = fit_calibration([group], np.random.default_rng(seed), cohort)
         file.write(
             model_files.to_bytes(NetworkCalibration(network.fingerprint, network.calibration))
         )
     network.tune(main_faces(perception, (photos[at] for at in spread_over(people, TUNING_PHOTOS))))
     return Training(network.name, len(set(group.people)), len(group.people), tuple(skipped))
+
+
+def _cohort(
+    perception: Perception, photos: list[str], people: Ints, used: set[int], jobs: int | None
+) -> Cohort | None:
+    """Of the people whom the ratio is not fitted on, if there are enough."""
+    spare = np.flatnonzero(~np.isin(people, list(used)))
+    if len(spare) < FEWEST_CENTRES * FACES_PER_CENTRE:
+        return None
+    chosen = [photos[at] for at in spare[spread_over(people[spare], MOST_PHOTOS)]]
+    seen = perception.see_all(chosen, main_face=True, jobs=jobs)
+    usable = (faces for faces in seen if not isinstance(faces, PhotoError))
+    return fit_cohort(np.array([face.signature for faces in usable for face in faces]))
 
 
 def _refuse_if_near_chance(name: str, group: HeldOut, rng: np.random.Generator) -> None:

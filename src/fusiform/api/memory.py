@@ -91,7 +91,7 @@ class Memory:
         if gate not in ("calibrated", "entropy"):
             raise ValueError(f"gate must be 'calibrated' or 'entropy', not {gate!r}")
         self._gate, self._jobs = gate, jobs
-        self._state: tuple[int, MemoryState] | None = None
+        self._state: tuple[tuple[int, bool], MemoryState] | None = None
         self._store = Store(path, create=create)
         try:
             self._models = PinnedModels(self._store, encoder, finder, min_face)
@@ -291,7 +291,7 @@ class Memory:
                 stored = list(filter(None, ids))
                 if is_news:
                     self._models.remember_search()
-                    assignment.assign_new(state, stored)
+                    assignment.assign(state, stored)
                 faces = queries.remembered_faces(self._store, stored)
             for photo, number in zip(batch, ids, strict=True):
                 yield photo.error or Faces(photo.source, tuple(faces[number or 0]))
@@ -474,9 +474,9 @@ class Memory:
         """
         with self._transaction(write=True) as state:
             learned = consolidation.sleep(state, seed)
-            people = queries.everyone(self._store)
+            people, aliases = queries.everyone(self._store), queries.aliases(state)
         known = sum(person.familiar for person in people)
-        return Sleep(learned=learned, people=known, groups=len(people) - known)
+        return Sleep(learned=learned, people=known, groups=len(people) - known, aliases=aliases)
 
     def preview_forget(self, who: str | int) -> Erasure:
         """Say what `forget` would erase, changing nothing.
@@ -613,7 +613,7 @@ class Memory:
     def _transaction(self, *, write: bool) -> Iterator[MemoryState]:
         kept, self._state = self._state, None  # If anything fails, it is not kept.
         with self._store.transaction(write=write):
-            version = self._store.outside_writes()
+            version = self._store.outside_writes(), self._models.are_loaded
             if kept is None or kept[0] != version:
                 kept = version, MemoryState(self._store, self._gate)
                 self._models.recheck()

@@ -1,55 +1,33 @@
 """`verify`: whether two photos show one person."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Self
 
 import numpy as np
 from PIL import Image
 
-from fusiform.arrays import Floats, Points
+from fusiform.arrays import Floats
 from fusiform.encoders.interface import EncoderLike
 from fusiform.errors import NoFaceError
-from fusiform.geometry.alignments import grid
-from fusiform.geometry.scene import Scene
 from fusiform.io.photos import Source, name_of
 from fusiform.parallel import shared_map
 from fusiform.perception import Perception
-from fusiform.results import Face, Faces, Verdict, Verification, faces_of
+from fusiform.results import Face, Faces, Verdict, Verification
 from fusiform.scoring.calibration import Calibration
 
 SAME_FROM = 0.99
 DIFFERENT_UP_TO = 0.12
 """`verify` asks more of "same", as a wrong merge costs more than a split."""
-SETTING_PIXELS = 12
-"""Across the face, in a thumbnail that takes in the light on it and the backdrop round it."""
-SETTING_GAPS = (24.5, 33.5)
-"""Median grey differences of such thumbnails, which 1% and 10% of LFW's strangers are under."""
 
 
-@dataclass(frozen=True, eq=False)
-class MainFace:
-    """What a verdict needs of a photo: the `signature`, and a thumbnail of the `setting`."""
+def compare(calibration: Calibration, signatures: Floats, qualities: Floats) -> tuple[float, float]:
+    """Return the probability of one person by `calibration`, and the cosine, for two faces.
 
-    signature: Floats
-    setting: Floats
-
-    @classmethod
-    def of(cls, perception: Perception, scene: Scene, alignment: Points) -> Self:
-        """Describe the face at `alignment` in `scene`, as `perception` sees it."""
-        points = grid(2 * SETTING_PIXELS, 5 * SETTING_PIXELS // 3, SETTING_PIXELS)
-        setting = scene.pyramid.crop(alignment, points, SETTING_PIXELS)
-        return cls(perception.signatures(scene, alignment[None])[0], setting)
-
-    def compared_with(self, other: Self, calibration: Calibration) -> tuple[float, float]:
-        """Return the probability that `other` is this person, by `calibration`, and the cosine.
-
-        Strangers look more alike in photos that look alike, as those of one camera and room do.
-        """
-        gaps = abs(self.setting - other.setting)[np.minimum(self.setting, other.setting) >= 0]
-        shared = float(np.interp(np.median(gaps), SETTING_GAPS, (1, 0))) if gaps.size else 0
-        probability = calibration.probability(self.signature, other.signature, shared)
-        return float(probability), float(self.signature @ other.signature)
+    `signatures` and `qualities` have a row for each.
+    """
+    faces = calibration.faces(signatures, qualities)
+    return calibration.probability(faces[:1], faces[1:]).item(), float(
+        signatures[0] @ signatures[1]
+    )
 
 
 def verdict_for(probability: float) -> Verdict:
@@ -59,17 +37,10 @@ def verdict_for(probability: float) -> Verdict:
     return "different" if probability <= DIFFERENT_UP_TO else "unsure"
 
 
-def main_face_of(perception: Perception, source: Source) -> tuple[Faces[Face], MainFace]:
-    """Return the main face of `source` as `perception` sees it: to show, and to compare.
-
-    Raises NoFaceError if there is none, and PhotoError if the photo cannot be read.
-    """
-    scene = Scene(perception.read(source))
-    detections = perception.detect(scene, main_face=True)
-    if not detections:
+def _main_face(perception: Perception, source: Source) -> Faces[Face]:
+    if not (faces := perception.see(source, main_face=True)):
         raise NoFaceError(name_of(source))
-    face = MainFace.of(perception, scene, detections.alignments[0])
-    return Faces(source, faces_of(scene.photo, detections, face.signature[None])), face
+    return faces
 
 
 def verify(
@@ -92,7 +63,8 @@ def verify(
     Returns
     -------
     Verification
-        "same", "different" or "unsure", with the probability behind it.
+        "same", "different" or "unsure", with the probability behind it. That is 0.5 if a face is
+        too blurred, small or covered to judge.
 
     Raises
     ------
@@ -108,6 +80,9 @@ def verify(
     perception = Perception.load(encoder, finder, min_face)
     # Two threads must not share a Pillow image.
     each = map if isinstance(first, Image.Image) else shared_map
-    (faces, face), (other_faces, other) = each(partial(main_face_of, perception), [first, second])
-    probability, cosine = face.compared_with(other, perception.encoder.calibration)
-    return Verification(verdict_for(probability), probability, cosine, (faces, other_faces))
+    one, other = each(partial(_main_face, perception), [first, second])
+    faces = one[0], other[0]
+    signatures = np.array([face.signature for face in faces])
+    qualities = np.array([face.quality for face in faces])
+    probability, cosine = compare(perception.encoder.calibration, signatures, qualities)
+    return Verification(verdict_for(probability), probability, cosine, (one, other))

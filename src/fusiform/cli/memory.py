@@ -1,5 +1,6 @@
 """Commands that work on a memory."""
 
+import shlex
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -164,10 +165,15 @@ def sleep(
     """Learn the newly named and regroup the strangers."""
     with Output(json) as output, fusiform.Memory(memory, gate=gate.value, create=False) as opened:
         result = opened.sleep(seed=seed)
+        merges = "".join(
+            f"\n{one} and {other} look like one person; merge them with "
+            f"`fusiform name {shlex.join([other, one])}`"
+            for one, other in result.aliases
+        )
         output.say(
-            asdict(result),
+            {key: value for key, value in asdict(result).items() if value != ()},
             f"Knows {counted(result.people, 'person', 'people')} ({result.learned} learned now) "
-            f"and {counted(result.groups, 'group')} of strangers",
+            f"and {counted(result.groups, 'group')} of strangers{merges}",
         )
 
 

@@ -1,6 +1,6 @@
 """A trained hierarchy as the encoder, with every layer open to inspection."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from fusiform.geometry.scene import Scene
 from fusiform.hierarchy.model import Model
 from fusiform.io import model_files
 from fusiform.io.photos import Source, read
+from fusiform.scoring.calibration import NetworkCalibration
 
 BUNDLED_MODEL = Path(__file__).parents[1] / "models" / "hierarchy.safetensors"
 
@@ -91,7 +92,11 @@ class HierarchyEncoder(Encoder):
 def bundled_hierarchy() -> HierarchyEncoder:
     """Return the hierarchy that comes with the package."""
     model, fingerprint = model_files.load(BUNDLED_MODEL, Model)
-    return HierarchyEncoder(model, "hierarchy", fingerprint)
+    # A better calibration must not change the fingerprint that memories know it by.
+    stored, _ = model_files.load(BUNDLED_MODEL.with_suffix(".calibration"), NetworkCalibration)
+    return HierarchyEncoder(
+        replace(model, calibration=stored.calibration), "hierarchy", fingerprint
+    )
 
 
 def load_file(path: Path) -> HierarchyEncoder:

@@ -14,7 +14,7 @@ from safetensors.numpy import save
 from fusiform.errors import ModelError
 from fusiform.io.model_migration import migrated
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Covers these parts' names and fields, and the constants that their arrays were learned under.
 
 Older files go through `model_migration`, after their fingerprint has been taken.
@@ -103,8 +103,10 @@ def _rebuild(outline: Any, arrays: _Arrays, parts: dict[str, type]) -> Any:
         return outline
     if "array" in outline:
         return arrays[outline["array"]]
-    members = {name: _rebuild(item, arrays, parts) for name, item in outline["fields"].items()}
-    return parts[outline["part"]](**migrated(outline["part"], members))
+    members = migrated(outline["part"], outline["fields"])
+    return parts[outline["part"]](
+        **{name: _rebuild(item, arrays, parts) for name, item in members.items()}
+    )
 
 
 def _digest(outline: object, arrays: _Arrays) -> str:

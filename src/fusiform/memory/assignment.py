@@ -1,32 +1,27 @@
-"""Deciding who each face is, within what users said. Guesses never change a person's record."""
+"""Deciding who each face is, within what users said."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from fusiform.arrays import Floats
+from fusiform.arrays import logistic
 from fusiform.memory.gallery import Match
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store.assignments import Assignment
-from fusiform.numerics.crp import local_map
+from fusiform.scoring import prior
+from fusiform.scoring.templates import Templates
 
 BLOCK = 2000
-REMEASURE_GROWTH = 1.25
-"""A scan measures the gate's shift again once the memory has grown by this factor."""
-
-
-def assign_new(state: MemoryState, photos: Collection[int]) -> None:
-    """Give a person or a group to each face of `photos` that a scan has just stored in `state`."""
-    settings, newest = state.store.settings, state.store.faces.newest()
-    if newest > REMEASURE_GROWTH * settings.shift_measured_at():
-        state.measure_shift()
-        settings.set_shift_measured_at(newest)
-    assign(state, photos)
 
 
 def assign(
-    state: MemoryState, photos: Collection[int], *, again: bool = False, group: bool = True
+    state: MemoryState,
+    photos: Collection[int],
+    *,
+    again: bool = False,
+    group: bool = True,
+    better_known: Collection[int] = (),
 ) -> None:
     """Guess who faces are, and store the guesses.
 
@@ -40,12 +35,20 @@ def assign(
         Whether to take every unconfirmed face, and not only those with no person or group.
     group
         Whether to group the faces that match nobody. If not, they are left for `regroup`.
+    better_known
+        People who have only gained faces. A guess of one stands while it is likelier than not.
     """
-    _assign(state, photos, again, group)
-    _assign(state, state.store.assignments.photos_breaking_separations(), True, group)
+    _assign(state, photos, again, group, better_known)
+    _assign(state, state.store.assignments.photos_breaking_separations(), True, group, better_known)
 
 
-def _assign(state: MemoryState, photos: Collection[int], again: bool, group: bool) -> None:
+def _assign(
+    state: MemoryState,
+    photos: Collection[int],
+    again: bool,
+    group: bool,
+    better_known: Collection[int],
+) -> None:
     for block in _blocks(sorted(photos)):
         everyone = state.store.assignments.in_photos(block)
         former = {face.face: face.group for face in everyone}
@@ -56,82 +59,99 @@ def _assign(state: MemoryState, photos: Collection[int], again: bool, group: boo
             (faces if (again or is_new) and not face.is_confirmed else fixed).append(face)
         if not faces:
             continue
-        signatures = state.signatures([face.face or 0 for face in faces])
-        guess_people(state, faces, signatures, fixed)
+        templates = state.templates([face.face or 0 for face in faces])
+        guess_people(state, faces, templates, fixed, better_known)
         state.store.assignments.save(faces)
         if group:
             moves = ((face.group, former[face.face]) for face in faces)
             state.recount_groups(end for move in moves if move[0] != move[1] for end in move)
-            _assign_groups(state, faces, signatures, everyone)
+            _assign_groups(state, faces, templates, everyone)
 
 
 def guess_people(
-    state: MemoryState, faces: Sequence[Assignment], signatures: Floats, fixed: Sequence[Assignment]
+    state: MemoryState,
+    faces: Sequence[Assignment],
+    templates: Templates,
+    fixed: Sequence[Assignment],
+    better_known: Collection[int] = (),
 ) -> None:
-    """Set the person of `faces` to the best match of their `signatures` in `state`, or to None.
+    """Set the person of `faces` to the best match of their `templates` in `state`, or to None.
 
-    The strongest claim goes first. Nobody is in a photo twice, counting its `fixed` faces.
+    The strongest claim goes first. Someone who is in the photo already, counting its `fixed`
+    faces, needs a far better match. `better_known` is as for `assign`.
     """
     taken = {(other.photo, other.person) for other in fixed}
-    claims: list[tuple[Match, Assignment]] = []
-    for face, matches in zip(faces, state.gallery.matches(signatures, state.gate), strict=True):
-        face.person = None
-        claims += [(match, face) for match in matches if match.person not in face.barred_people]
-    for match, face in sorted(claims, key=lambda claim: -claim[0].logit):
-        if face.person is None and (face.photo, match.person) not in taken:
-            face.person, face.confidence = match.person, match.confidence
+    claims: list[tuple[Match, Assignment, float]] = []
+    found = state.gate.matches(templates, [face.barred_people for face in faces])
+    for face, support, matches in zip(faces, templates.supports.tolist(), found, strict=True):
+        standing, face.person = face.person if face.person in better_known else None, None
+        if not support:
+            face.stranger_group, face.confidence = None, 0.0
+            continue
+        face.confidence = max(1 - sum(match.confidence for match in matches), 0)
+        claims += [(one, face, 1 if one.person == standing else prior.ODDS) for one in matches]
+    for match, face, needed in sorted(claims, key=lambda claim: -claim[0].odds):
+        weight = prior.SAME_PHOTO if (face.photo, match.person) in taken else 1
+        if face.person is None and weight * match.odds >= needed:
+            own = weight * match.confidence
+            face.person, face.confidence = match.person, own / (own + 1 - match.confidence)
             taken.add((face.photo, match.person))
 
 
 def _assign_groups(
     state: MemoryState,
     faces: Sequence[Assignment],
-    signatures: Floats,
+    templates: Templates,
     everyone: Sequence[Assignment],
 ) -> None:
     """The paper's sequential clustering: each stranger joins a group, whose mean then moves."""
     by_photo = defaultdict(list)
     for face in everyone:
         by_photo[face.photo].append(face)
-    for face, signature in zip(faces, signatures, strict=True):
-        if face.person is None and face.stranger_group is None:
-            guess_group(state, face, signature, by_photo[face.photo])
-            face.stranger_group = state.add_to_group(face.stranger_group, signature)
+    for at, face in enumerate(faces):
+        if face.person is None and face.stranger_group is None and templates.supports[at]:
+            guess_group(state, face, templates[at : at + 1], by_photo[face.photo])
+            face.stranger_group = state.add_to_group(face.stranger_group, templates[at : at + 1])
             state.store.assignments.save([face])
 
 
 def guess_group(
-    state: MemoryState, face: Assignment, signature: Floats, same_photo: Sequence[Assignment]
+    state: MemoryState, face: Assignment, template: Templates, same_photo: Sequence[Assignment]
 ) -> None:
-    """Set the group of `face` to the likeliest in `state` for its `signature`, or None if new.
+    """Set the group of `face` to the likeliest in `state` for its `template`, or None if new.
 
-    The prior is a Chinese restaurant process. Groups that are in the `same_photo` are ruled out.
+    A group's prior weight is its support, or much less if it is in the `same_photo`.
     """
-    groups, gate = state.groups, state.gate
-    surprises = groups.surprises(signature, gate)
-    for group in face.barred_groups.union(other.group or 0 for other in same_photo):
-        if group in groups.rows:
-            surprises[groups.rows[group]] = -np.inf
-    met = int(groups.sizes.sum())
-    pulls = gate.pull(groups.sizes, met)
-    row = local_map(surprises, pulls, gate.surprise_needed(met))
-    best = float(gate.confidence(np.array(np.max(surprises + np.log(pulls), initial=-np.inf)), met))
-    if row is None:
-        face.stranger_group, face.confidence = None, 1 - best
-    else:
-        face.stranger_group, face.confidence = groups.ids[row], best
+    groups, present = state.groups, {other.group for other in same_photo}
+    supports = groups.templates.supports
+    _, rows, ratios = state.calibration.likely_pairs(template, groups.templates, 0)
+    ids = [groups.ids[row] for row in rows]
+    odds = prior.group_log_odds(ratios, supports[rows], float(supports.sum()))
+    odds[[group in present for group in ids]] += np.log(prior.SAME_PHOTO)
+    odds[[group in face.barred_groups for group in ids]] = -np.inf
+    best = np.max(odds, initial=-np.inf)
+    is_member = best >= np.log(prior.ODDS)
+    face.stranger_group = ids[odds.argmax()] if is_member else None
+    face.confidence *= float(logistic(best if is_member else -best))
 
 
 def reassign(state: MemoryState, people: Collection[int], faces: Collection[int]) -> None:
     """Bring the guesses in `state` into line with new facts about these `people` and `faces`."""
-    assignments = state.store.assignments
-    groups = assignments.groups_of(faces)
+    assignments, prototypes = state.store.assignments, state.store.prototypes
+    before = assignments.of_faces(faces)
     assignments.reset_to_confirmed(faces)
-    state.recount_groups(groups)
-    state.recount_people(people)
-    state.measure_shift()
-    photos = assignments.photos_showing([*faces, *_resembling(state, people)], people)
-    assign(state, photos, again=True)
+    state.recount_groups(group for _, _, group in before)
+    after = {face: person for face, person, _ in assignments.of_faces(faces)}
+    losers = {person for face, person, _ in before if after[face] != person}
+    misled = state.store.looks.drop_disowned_exemplars()
+    sizes = {person: prototypes.size(person) for person in people}
+    state.recount_people({*people, *misled})
+    gainers = {person for person in people if prototypes.size(person) > sizes[person]}
+    changed = [*people, *misled]
+    photos = assignments.photos_showing([*faces, *_resembling(state, changed)], changed)
+    assign(state, photos, again=True, better_known=gainers - losers - misled)
+    # Some guesses that taught one person may just have gone to another.
+    state.recount_people(state.store.looks.drop_disowned_exemplars())
 
 
 def _resembling(state: MemoryState, people: Collection[int]) -> Iterator[int]:
@@ -139,12 +159,10 @@ def _resembling(state: MemoryState, people: Collection[int]) -> Iterator[int]:
     unconfirmed = state.store.faces.unconfirmed()
     if not unconfirmed:
         return
-    known = state.gallery.people
-    changed = known.only([person for person in people if person in known.rows])
-    for block in _blocks(unconfirmed if len(changed) else []):
-        surprises = changed.surprises(state.signatures(block), state.gate)
-        passes = surprises.max(axis=1) > state.gate.surprise_needed(len(known))
-        yield from np.compress(passes, block).tolist()
+    looks, least = state.gallery.looks_of(people), prior.least_log_ratio(state.gallery.people)
+    for block in _blocks(unconfirmed if len(looks) else []):
+        rows = state.calibration.likely_pairs(state.templates(block), looks, least).firsts
+        yield from (block[row] for row in np.unique(rows))
 
 
 def _blocks(ids: Sequence[int]) -> Iterator[Sequence[int]]:

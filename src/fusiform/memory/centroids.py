@@ -1,62 +1,61 @@
-"""Running sums of signatures, one per person or group, laid out for one matrix product."""
+"""A running template for each group of strangers, laid out for one matrix product."""
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints
-from fusiform.memory.gate import Gate
+from fusiform.arrays import Floats
+from fusiform.scoring.calibration import Calibration
+from fusiform.scoring.templates import Templates
 
 
 class Centroids:
-    """The sums of some people's or groups' signatures.
+    """The groups' templates. A group that has been emptied keeps its row, with no support.
 
     Parameters
     ----------
-    ids
-        The owner of each row.
-    sizes
-        How many signatures each has.
+    calibration
+        The encoder's.
+    ids, supports
+        The group of each row, and its support.
     totals
-        Their sums, with shape (owners, dimensions).
+        Their weighted sums of signatures, with shape (groups, dimensions).
     """
 
-    def __init__(self, ids: list[int], sizes: list[int], totals: Floats) -> None:
+    def __init__(
+        self, calibration: Calibration, ids: list[int], supports: Floats, totals: Floats
+    ) -> None:
         self.ids = ids
-        self.rows = {owner: row for row, owner in enumerate(ids)}
-        self.sizes: Ints = np.array(sizes, np.int64)
-        self.lengths: Floats = np.sqrt(np.vecdot(totals, totals))
-        self._totals = totals
+        self.rows = {group: row for row, group in enumerate(ids)}
+        self._calibration = calibration
+        self._lengths: list[float] = np.sqrt(np.vecdot(totals, totals)).tolist()
+        self._templates = calibration.templates(totals, supports)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @property
-    def totals(self) -> Floats:
-        """The sums, with shape (owners, dimensions)."""
-        return self._totals[: len(self)]
+    def templates(self) -> Templates:
+        """A row for each of `ids`."""
+        return self._templates[: len(self)]
 
-    def only(self, ids: list[int]) -> "Centroids":
-        """Return a copy that holds just the owners with these `ids`."""
-        rows = [self.rows[owner] for owner in ids]
-        return Centroids(ids, self.sizes[rows].tolist(), self.totals[rows])
+    def with_face(self, group: int, face: Templates) -> tuple[float, Floats]:
+        """Return the support and total that `group`, which may be new, would have with a `face`."""
+        support, total = float(face.supports[0]), face.totals[0]
+        if (row := self.rows.get(group)) is None:
+            return support, total
+        own, direction = float(self._templates.supports[row]), self._templates.directions[row]
+        if direction @ face.directions[0] > self._calibration.near_identical:
+            return own, self._lengths[row] * direction
+        return own + support, self._lengths[row] * direction + total
 
-    def surprises(self, signatures: Floats, gate: Gate) -> Floats:
-        """Return the surprise of `gate` at each of `signatures`, with a column for each owner."""
-        cosines = signatures @ self.totals.T
-        cosines /= gate.spans(self.sizes, self.lengths)
-        cosines -= gate.lifts(self.sizes, self.lengths).astype(np.float32)
-        return gate.surprise(cosines)
-
-    def add(self, owner: int, signature: Floats) -> int:
-        """Add a `signature` to the sum of `owner`, who may be new, and return their row."""
-        row = self.rows.setdefault(owner, len(self))
+    def put(self, group: int, support: float, total: Floats) -> None:
+        """Give `group`, which may be new, this `support` and `total`."""
+        template = self._calibration.templates(total[None], np.array([support]))
+        row = self.rows.setdefault(group, len(self))
         if row == len(self):
-            if row == len(self._totals):
-                spare = np.zeros((row // 4 + 64, len(signature)), np.float32)
-                self._totals = np.vstack([self._totals, spare])
-            self.ids.append(owner)
-            self.sizes = np.append(self.sizes, 0)
-            self.lengths = np.append(self.lengths, np.float32(0))
-        self._totals[row] += signature
-        self.sizes[row] += 1
-        self.lengths[row] = np.linalg.norm(self._totals[row])
-        return row
+            if row == len(self._templates):
+                spare = template[np.zeros(row // 4 + 64, np.intp)]
+                self._templates = Templates.concatenate([self._templates, spare])
+            self.ids.append(group)
+            self._lengths.append(0)
+        self._templates[row : row + 1] = template
+        self._lengths[row] = float(np.linalg.norm(total))

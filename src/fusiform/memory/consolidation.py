@@ -1,22 +1,30 @@
-"""Sleep: the classifier learns the day's people, and all guesses are made afresh."""
-
-from collections.abc import Hashable
+"""Sleep: people's looks are learned from the day's faces, and all guesses are made afresh."""
 
 import numpy as np
 
-from fusiform.arrays import Floats, unit
+from fusiform.arrays import Floats, logistic
 from fusiform.memory import assignment, classifier
-from fusiform.memory.gate import Gate
 from fusiform.memory.regrouping import inherit_labels, regroup
 from fusiform.memory.state import MemoryState
+from fusiform.scoring import prior
+from fusiform.scoring.calibration import Calibration
+from fusiform.scoring.templates import POOR_QUALITY, Templates
+
+LEAST_CONFIDENCE, MOST_EXEMPLARS = 0.99, 50
+"""Of the guesses that may teach one person's looks. The best in quality are taken."""
+MOST_REHEARSED = 2000
+"""Rehearsal costs the square of the people, so the classifier of more stays as imprinted."""
 
 
 def sleep(state: MemoryState, seed: int = 0) -> int:
     """Consolidate `state`, shuffling rehearsal by `seed`. Return how many people were new."""
-    state.measure_shift()
+    store = state.store
     learned = _rehearse(state, np.random.default_rng(seed))
-    photos = state.store.assignments.photos_with_guesses()
-    assignment.assign(state, photos, again=True, group=False)
+    people = store.facts.people()
+    for person in people:
+        guesses = store.assignments.best_guesses(person, LEAST_CONFIDENCE, MOST_EXEMPLARS)
+        state.learn_looks(person, guesses, len(people))
+    assignment.assign(state, store.assignments.photos_with_guesses(), again=True, group=False)
     _regroup(state)
     return learned
 
@@ -28,49 +36,51 @@ def rebuild(state: MemoryState) -> None:
 
 
 def _rehearse(state: MemoryState, rng: np.random.Generator) -> int:
+    """The paper's consolidation, of the classifier that the entropy gate reads."""
     new = state.store.prototypes.unlearned()
     if new:
-        people = state.gallery.people
-        counts = {
-            person: classifier.NEW_VIEWS if person in new else classifier.OLD_VIEWS
-            for person in people.ids
-        }
-        weights = classifier.consolidate(state.gallery.weights, *state.views(people, counts), rng)
-        state.store.prototypes.save_weights(people.ids, weights)
+        people, weights = state.classifier()
+        if len(people) <= MOST_REHEARSED:
+            counts = {
+                person: classifier.NEW_VIEWS if person in new else classifier.OLD_VIEWS
+                for person in people
+            }
+            weights = classifier.consolidate(weights, *state.views(counts), rng)
+        state.store.prototypes.save_weights(people, weights)
         state.reload_gallery()
     return len(new)
 
 
 def _regroup(state: MemoryState) -> None:
-    store = state.store
-    rows = store.assignments.strangers()
-    faces, former = [row[0] for row in rows], [row[2] for row in rows]
-    cannot_link: dict[int, set[Hashable]] = {face: {photo} for face, photo, _ in rows}
-    for separation in store.facts.separations():
-        for face in (separation.face, separation.other):
-            cannot_link.get(face, set()).add(separation)
-    signatures = state.signatures(faces)
-    roots = regroup(signatures, state.gate, list(cannot_link.values()))
-    labels = inherit_labels(roots, former)
+    store, calibration = state.store, state.calibration
+    rows = store.assignments.strangers(POOR_QUALITY)
+    faces, photos, former, unfamiliar = ([row[at] for row in rows] for at in range(4))
+    places, separations = {face: at for at, face in enumerate(faces)}, store.facts.separations()
+    apart = [
+        (places[one.face], places[one.other])
+        for one in separations
+        if one.face in places and one.other in places
+    ]
+    templates = state.templates(faces)
+    roots = regroup(templates, calibration, photos, apart)
+    labels, met = inherit_labels(roots, former), float(templates.supports.sum())
     store.groups.clear()
     order = np.argsort(roots, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(roots[order])) + 1) if rows else []:
         group = labels.get(int(roots[members[0]])) or store.groups.add()
-        own = signatures[members]
-        total = own.sum(axis=0)
-        store.groups.save(group, len(own), total)
-        confidences = _confidences(state.gate, own, total, len(faces))
-        store.assignments.fill_group(group, (faces[member] for member in members), confidences)
+        own, confidences = templates[members], np.array([unfamiliar[at] for at in members])
+        if len(own) > 1:
+            confidences *= _memberships(own, calibration, met)
+            own = calibration.distinct(own)
+        store.groups.save(group, float(own.supports.sum()), own.totals.sum(axis=0))
+        store.assignments.fill_group(group, (faces[at] for at in members), confidences.tolist())
     # These groups may have changed, so a face that loses its person must be assigned anew.
     store.assignments.clear_groups_to_return_to()
     state.reload_groups()
 
 
-def _confidences(gate: Gate, members: Floats, total: Floats, strangers: int) -> list[float]:
-    """Each member is scored against the mean of the others."""
-    if len(members) == 1:
-        return [1.0]
-    lift = gate.lifts(np.array(len(members)), np.array(np.linalg.norm(total)))
-    surprises = gate.surprise(np.vecdot(members, unit(total - members)) - lift)
-    pull = np.log(gate.pull(np.array(len(members) - 1), strangers))
-    return gate.confidence(surprises + pull, strangers).tolist()
+def _memberships(members: Templates, calibration: Calibration, met: float) -> Floats:
+    """The probability that each member belongs with the others."""
+    supports = np.maximum(members.supports.sum() - members.supports, 0)
+    others = calibration.templates(members.totals.sum(axis=0) - members.totals, supports)
+    return logistic(prior.group_log_odds(calibration.log_ratios(members, others), supports, met))

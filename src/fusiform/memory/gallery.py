@@ -1,72 +1,116 @@
-"""Which known people a signature could be."""
+"""Which known people a face could be."""
 
+import math
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from fusiform.arrays import Floats
+from fusiform.arrays import Floats, Ints
 from fusiform.memory import classifier
-from fusiform.memory.centroids import Centroids
-from fusiform.memory.gate import Gate
+from fusiform.scoring import prior
+from fusiform.scoring.calibration import Calibration
+from fusiform.scoring.templates import Templates
 
-BLOCK_VALUES = 4_000_000
+NEGLIGIBLE_ODDS = 0.01
+"""Looks with lower odds against someone new are left out of the posterior."""
+MOST_LOG_RATIO = 500.0
+"""So that a ratio fits in a float."""
 
 
 @dataclass(frozen=True)
 class Match:
-    """A `person` whom a signature could be, and the `confidence` that it is."""
+    """A `person` whom a face could be."""
 
     person: int
     confidence: float
-    logit: float
-    """The classifier's evidence, which settles rival claims."""
+    """The probability that the face is theirs."""
+    odds: float
+    """Against everyone else, but for other names of what looks like the same person."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Gallery:
-    """The named `people`, and the classifier's `weights`, with a row for each."""
+    """The `looks` of the named people, and the `owners` of each."""
 
-    people: Centroids
+    calibration: Calibration
+    looks: Templates
+    owners: Ints
+
+    @cached_property
+    def people(self) -> int:
+        """How many people have a look."""
+        return len(np.unique(self.owners))
+
+    def matches(
+        self, faces: Templates, barred: Collection[Collection[int]]
+    ) -> Iterator[list[Match]]:
+        """Yield who each of `faces` could be, best first, leaving out those `barred` for it."""
+        least = prior.least_log_ratio(self.people, NEGLIGIBLE_ODDS)
+        rows, looks, ratios = self.calibration.likely_pairs(faces, self.looks, least)
+        weights = np.exp(np.minimum(ratios, MOST_LOG_RATIO, dtype=float)) * self._shares[looks]
+        ends = pairwise(rows.searchsorted(np.arange(len(faces) + 1)).tolist())
+        for (start, stop), excluded in zip(ends, barred, strict=True):
+            yield self._posterior(looks[start:stop], weights[start:stop], excluded)
+
+    def looks_of(self, people: Collection[int]) -> Templates:
+        """Return the looks of `people`."""
+        return self.looks[np.isin(self.owners, list(people))]
+
+    def aliases(self) -> list[tuple[int, int]]:
+        """Return the pairs of people who look like one person, the most alike first."""
+        least = prior.least_log_ratio(self.people)
+        firsts, seconds, ratios = self.calibration.likely_pairs(self.looks, self.looks, least)
+        pairs = self.owners[np.stack([firsts, seconds], axis=1)[np.argsort(-ratios)]].tolist()
+        return list(dict.fromkeys((one, other) for one, other in pairs if one < other))
+
+    @cached_property
+    def _shares(self) -> Floats:
+        _, people = np.unique(self.owners, return_inverse=True)
+        return self.looks.supports / np.bincount(people, self.looks.supports)[people]
+
+    def _posterior(self, looks: Ints, weights: Floats, barred: Collection[int]) -> list[Match]:
+        ratios: dict[int, float] = {}
+        best_looks: dict[int, int] = {}
+        for weight, look in sorted(zip(weights.tolist(), looks.tolist(), strict=True)):
+            if (person := int(self.owners[look])) not in barred:
+                ratios[person], best_looks[person] = ratios.get(person, 0) + weight, look
+        new, found = prior.new_weight(self.people), []
+        total = new + sum(ratios.values())
+        for person in sorted(ratios, key=lambda person: -ratios[person]):
+            rivals = [other for other in ratios if other != person]
+            if rivals and ratios[person] > new:
+                alike = self._are_alike(best_looks[person], [best_looks[one] for one in rivals])
+                rivals = [one for one, is_alias in zip(rivals, alike, strict=True) if not is_alias]
+            against = new + math.fsum(ratios[one] for one in rivals)
+            found.append(Match(person, ratios[person] / total, ratios[person] / against))
+        return found
+
+    def _are_alike(self, look: int, others: list[int]) -> list[bool]:
+        ratios = self.calibration.log_ratios(
+            self.looks[look : look + 1], self.looks[np.array(others)]
+        )
+        return (ratios > prior.least_log_ratio(self.people)).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class EntropyGate:
+    """The rule of Allen et al.: a face is familiar if the classifier's entropy is under `most`."""
+
+    people: list[int]
     weights: Floats
-    most_entropy: float | None = None
-    """If set, the paper's entropy gate replaces the calibrated one."""
+    """The classifier's row for each of `people`."""
+    most: float
 
-    def matches(self, signatures: Floats, gate: Gate) -> list[list[Match]]:
-        """Return, for each row of `signatures`, the people whom `gate` allows it to be."""
-        found: list[list[Match]] = [[] for _ in signatures]
-        if not len(self.people):
-            return found
-        step = max(BLOCK_VALUES // len(self.people), 1)
-        for start in range(0, len(signatures), step):
-            block = signatures[start : start + step]
-            found[start : start + step] = (
-                self._calibrated(block, gate)
-                if self.most_entropy is None
-                else self._by_entropy(block, self.most_entropy)
-            )
-        return found
-
-    def _calibrated(self, signatures: Floats, gate: Gate) -> list[list[Match]]:
-        """The gate says who is possible, and the classifier chooses among look-alikes."""
-        found, count = [], len(self.people)
-        needed = gate.surprise_needed(count)
-        for signature, surprises in zip(
-            signatures, self.people.surprises(signatures, gate), strict=True
-        ):
-            rows = np.flatnonzero(surprises > needed)
-            logits = confidences = self.weights[rows] @ signature
-            if len(rows):
-                confidences = gate.confidence(surprises[rows], count) * classifier.softmax(logits)
-            people = [self.people.ids[row] for row in rows]
-            found.append(list(map(Match, people, confidences.tolist(), logits.tolist())))
-        return found
-
-    def _by_entropy(self, signatures: Floats, most: float) -> list[list[Match]]:
-        found = []
-        for logits in signatures @ self.weights.T:
+    def matches(
+        self, faces: Templates, barred: Collection[Collection[int]]
+    ) -> Iterator[list[Match]]:
+        """As `Gallery.matches`. The rule has no odds, so a match is given just enough."""
+        for direction, excluded in zip(faces.directions, barred, strict=True):
+            logits = self.weights @ direction
             row = int(logits.argmax())
-            match = Match(
-                self.people.ids[row], float(classifier.softmax(logits)[row]), float(logits[row])
-            )
-            found.append([match] if classifier.entropy(logits) < most else [])
-        return found
+            confidence = float(classifier.softmax(logits)[row])
+            is_match = classifier.entropy(logits) < self.most and self.people[row] not in excluded
+            yield [Match(self.people[row], confidence, prior.ODDS + confidence)] if is_match else []

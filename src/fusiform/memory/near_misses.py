@@ -1,17 +1,20 @@
 """Strangers who nearly pass as someone known: the questions most worth a user's answer."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from fusiform.arrays import Floats, unit
+from fusiform.arrays import Bools
 from fusiform.memory.state import MemoryState
+from fusiform.scoring import prior
+from fusiform.scoring.templates import Templates
 
-NEAR_DEVIATIONS = 2.3
-"""How far above strangers' usual cosine a near miss is. About one stranger in a hundred is."""
+NEAR_LOG_RATIO = 0.0
+"""A near miss is any evidence at all for the person."""
 MOST_FACES = 60
-PEOPLE_AT_ONCE, GROUPS_AT_ONCE = 100, 200
+PEOPLE_AT_ONCE, MOST_GROUPS = 100, 200
 """These bound the work for one question."""
 
 
@@ -23,28 +26,27 @@ class NearMisses:
     faces: list[int]
     """The most alike first."""
     likely: list[int]
-    """Those closer than one stranger in a thousand comes."""
+    """Those likelier to be the person than someone new."""
 
 
 def next_question(state: MemoryState, people: Sequence[int]) -> NearMisses | None:
     """Return the near misses in `state` of whichever of `people` has most likely ones, if any."""
-    known, strangers = state.gallery.people, state.groups
-    if not len(strangers):
-        return None
-    likeness, shift = state.gate.likeness, state.gate.shift
-    near = likeness.stranger_median + NEAR_DEVIATIONS * likeness.stranger_spread + shift
-    means, sizes, fallback = unit(known.totals), strangers.sizes.astype(np.float32), None
+    gallery, groups = state.gallery, state.groups.templates
+    likely, fallback = prior.least_log_ratio(gallery.people, odds=1), None
     for start in range(0, len(people), PEOPLE_AT_ONCE):
-        rows = [known.rows[person] for person in people[start : start + PEOPLE_AT_ONCE]]
-        # Of a group's average face. Its mean would flatter a look-alike, having shed its noise.
-        cosines = means[rows] @ strangers.totals.T / sizes
-        promise: Floats = (cosines > likeness.rare + shift).astype(np.float32) @ sizes
-        for at in np.lexsort((-cosines.max(axis=1), -promise)):
-            if fallback and not promise[at]:
+        is_asked = np.isin(gallery.owners, people[start : start + PEOPLE_AT_ONCE])
+        near = _near(state, is_asked, groups)
+        promise = {
+            person: (
+                groups.supports[[row for row in own if own[row] > likely]].sum(),
+                max(own.values()),
+            )
+            for person, own in near.items()
+        }
+        for person in sorted(near, key=promise.__getitem__, reverse=True):
+            if fallback and not promise[person][0]:
                 break
-            groups = np.flatnonzero(cosines[at] > near)
-            groups = groups[np.argsort(-cosines[at, groups], kind="stable")]
-            found = _gather(state, means, rows[at], groups.tolist(), cosines[at])
+            found = _gather(state, person, near[person], likely)
             if found.likely:
                 return found
             fallback = fallback or (found if found.faces else None)
@@ -53,25 +55,34 @@ def next_question(state: MemoryState, people: Sequence[int]) -> NearMisses | Non
     return fallback
 
 
-def _gather(
-    state: MemoryState, means: Floats, row: int, groups: list[int], cosines: Floats
-) -> NearMisses:
+def _near(
+    state: MemoryState, looks: Bools | slice, groups: Templates
+) -> dict[int, dict[int, float]]:
+    """For each owner of these `looks`, the rows of the `groups` near one, with the log ratios."""
+    near: dict[int, dict[int, float]] = defaultdict(dict)
+    owners = state.gallery.owners[looks].tolist()
+    pairs = state.calibration.likely_pairs(state.gallery.looks[looks], groups, NEAR_LOG_RATIO)
+    for look, row, ratio in zip(*(column.tolist() for column in pairs), strict=True):
+        near[owners[look]][row] = max(ratio, near[owners[look]].get(row, ratio))
+    return near
+
+
+def _gather(state: MemoryState, person: int, near: dict[int, float], likely: float) -> NearMisses:
     """The faces of these groups that can still be this person, and are no likelier someone else."""
-    known, strangers, store = state.gallery.people, state.groups, state.store
-    found = NearMisses(known.ids[row], [], [])
-    for start in range(0, len(groups), GROUPS_AT_ONCE):
-        block = groups[start : start + GROUPS_AT_ONCE]
-        for group, rivals in zip(block, strangers.totals[block] @ means.T, strict=True):
-            better = {known.ids[at] for at in np.flatnonzero(rivals > rivals[row])}
-            if len(better) > 3:
-                continue
-            faces = store.assignments.faces_of_group(strangers.ids[group], MOST_FACES)
-            faces = _still_open(state, faces, found.person, better)[: MOST_FACES - len(found.faces)]
-            found.faces.extend(faces)
-            if cosines[group] > state.gate.likeness.rare + state.gate.shift:
-                found.likely.extend(faces)
-            if len(found.faces) == MOST_FACES:
-                return found
+    groups, found = state.groups, NearMisses(person, [], [])
+    rows = sorted(near, key=near.__getitem__, reverse=True)[:MOST_GROUPS]
+    rivals = _near(state, slice(None), groups.templates[np.array(rows)])
+    for at, row in enumerate(rows):
+        better = {other for other, own in rivals.items() if own.get(at, -np.inf) > near[row]}
+        faces = state.store.assignments.faces_of_group(groups.ids[row], MOST_FACES)
+        faces = _still_open(state, faces, person, better - {person})[
+            : MOST_FACES - len(found.faces)
+        ]
+        found.faces.extend(faces)
+        if near[row] > likely:
+            found.likely.extend(faces)
+        if len(found.faces) == MOST_FACES:
+            break
     return found
 
 

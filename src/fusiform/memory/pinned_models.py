@@ -1,7 +1,7 @@
 """The finder and encoder of a memory: taken when it is new, and checked ever after."""
 
 import shlex
-from dataclasses import asdict
+from contextlib import suppress
 
 from fusiform.encoders.interface import Encoder, EncoderLike
 from fusiform.errors import StoreError
@@ -47,8 +47,16 @@ class PinnedModels:
         if encoder:
             self.perception()
 
+    @property
+    def are_loaded(self) -> bool:
+        """Whether `perception` has loaded them, which may change the memory's calibration."""
+        return self._loaded is not None
+
     def perception(self) -> Perception:
-        """Return the loaded models. Call it outside a transaction; it raises as the class does."""
+        """Return the loaded models. Call it outside a transaction; it raises as the class does.
+
+        If the encoder has been calibrated anew, the memory takes that calibration.
+        """
         if self._loaded is None:
             store = self._store
             with store.transaction(write=False):
@@ -57,6 +65,11 @@ class PinnedModels:
             loaded = Perception.load(encoder, *search)
             with store.transaction(write=False):
                 self._check(loaded.encoder)
+                is_current = store.settings.has_calibration(loaded.encoder.calibration)
+            if not is_current:
+                with suppress(StoreError), store.transaction(write=True):  # It may be read-only.
+                    self._check(loaded.encoder)
+                    store.settings.set_calibration(loaded.encoder.calibration)
             self._loaded = loaded
         return self._loaded
 
@@ -92,9 +105,7 @@ class PinnedModels:
 
 def remember(store: Store, encoder: Encoder, finder: str | None) -> None:
     """Record `encoder` and `finder` in `store`. Without a finder, the recorded one stays."""
-    likeness = asdict(encoder.calibration.likeness)
-    store.settings.set_encoder(
-        EncoderRecord(encoder.name, encoder.fingerprint, encoder.dimensions, likeness)
-    )
+    store.settings.set_encoder(EncoderRecord(encoder.name, encoder.fingerprint, encoder.dimensions))
+    store.settings.set_calibration(encoder.calibration)
     if finder:
         store.settings.set_finder(finder)

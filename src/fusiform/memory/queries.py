@@ -43,10 +43,11 @@ def identified_faces(
     faces = [by_id.get(face) or Assignment(face, photo) for face in ids]
     is_forgotten = are_forgotten(store, photo, encoded.detections)
     new = [at for at, face in enumerate(faces) if face.face is None and not is_forgotten[at]]
-    assignment.guess_people(state, [faces[at] for at in new], encoded.signatures[new], fixed)
+    templates = state.calibration.faces(encoded.signatures, encoded.detections.qualities)
+    assignment.guess_people(state, [faces[at] for at in new], templates[np.array(new, int)], fixed)
     for at in new:
         if faces[at].person is None:
-            assignment.guess_group(state, faces[at], encoded.signatures[at], [*faces, *fixed])
+            assignment.guess_group(state, faces[at], templates[at : at + 1], [*faces, *fixed])
     fields = face_fields(encoded.detections, encoded.width, encoded.height)
     return [
         _recognised(own, _name(store, face), face.stranger_group, face.confidence, face.face)
@@ -78,6 +79,12 @@ def everyone(store: Store) -> list[Person]:
     people = [Person(name, True, faces) for name, faces, _ in store.listings.people()]
     groups = store.listings.groups()
     return people + [Person(group_label(group), False, faces) for group, faces, _ in groups]
+
+
+def aliases(state: MemoryState) -> tuple[tuple[str, str], ...]:
+    """Return the pairs of names in `state` that look like one person, the most alike first."""
+    names = state.store.listings.names_by_confirmations()
+    return tuple((names[one], names[other]) for one, other in state.gallery.aliases())
 
 
 def shared_photos(store: Store, names: Sequence[str | int]) -> dict[int, str]:

@@ -1,4 +1,4 @@
-"""The memory's working state: everyone's mean signatures and the gate, read from the store."""
+"""The memory's working state: people's looks and the groups of strangers, read from the store."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -8,16 +8,13 @@ import numpy as np
 
 from fusiform.arrays import Floats, Ints
 from fusiform.errors import RequestError
-from fusiform.memory import classifier
+from fusiform.memory import classifier, looks
 from fusiform.memory.centroids import Centroids
-from fusiform.memory.gallery import Gallery
-from fusiform.memory.gate import Gate, collection_shift
+from fusiform.memory.gallery import EntropyGate, Gallery
 from fusiform.memory.store import Store
-from fusiform.memory.store.sums import Sums
-from fusiform.scoring.calibration import Likeness
+from fusiform.scoring.templates import Templates
 
 GateName = Literal["calibrated", "entropy"]
-SHIFT_SAMPLE = 300
 ENTROPY_VIEWS = 2000
 
 
@@ -35,66 +32,117 @@ class MemoryState:
     def __init__(self, store: Store, gate_name: GateName) -> None:
         self.store = store
         self._gate_name = gate_name
-        encoder = store.settings.encoder()
-        self._dimensions = encoder.dimensions
-        self.gate = Gate(Likeness(**encoder.likeness), store.settings.shift())
+        self._dimensions = store.settings.encoder().dimensions
+        self.calibration = store.settings.calibration()
 
     @cached_property
     def groups(self) -> Centroids:
         """The groups of strangers."""
-        return Centroids(*self.store.groups.load(self._dimensions))
+        return Centroids(self.calibration, *self.store.groups.load(self._dimensions))
 
     @cached_property
     def gallery(self) -> Gallery:
-        """The named people. Raises `RequestError` if they are too few for the entropy gate."""
-        people = Centroids(*self.store.prototypes.load(self._dimensions))
-        weights = classifier.imprinted(people.totals)
-        for person, learned in self.store.prototypes.weights(self._dimensions):
-            weights[people.rows[person]] = learned
-        if self._gate_name == "calibrated" or not len(people):
-            return Gallery(people, weights)
-        views, rows = self.views(people, dict.fromkeys(people.ids, classifier.OLD_VIEWS))
-        usable = np.flatnonzero(people.sizes[rows] > 1)[:ENTROPY_VIEWS]
+        """The named people's looks."""
+        owners, supports, totals = self.store.looks.load(self._dimensions)
+        templates = self.calibration.templates(totals, supports)
+        people = np.array(owners, np.int64)
+        return Gallery(self.calibration.adapted(templates, people), templates, people)
+
+    @cached_property
+    def gate(self) -> Gallery | EntropyGate:
+        """What names faces. Raises `RequestError` if people are too few for the entropy gate."""
+        if self._gate_name == "calibrated":
+            return self.gallery
+        people, sizes, totals = self.store.prototypes.load(self._dimensions)
+        if not people:
+            return self.gallery
+        views, rows = self.views(dict.fromkeys(people, classifier.OLD_VIEWS))
+        usable = np.flatnonzero(sizes[rows] > 1)[:ENTROPY_VIEWS]
         if len(people) < 3 or not len(usable):
             raise RequestError("the entropy gate needs three known people, one with two photos")
-        most = classifier.entropy_threshold(weights, people.totals, views[usable], rows[usable])
-        return Gallery(people, weights, most)
+        _, weights = self.classifier()
+        most = classifier.entropy_threshold(weights, totals, views[usable], rows[usable])
+        return EntropyGate(people, weights, most)
+
+    def classifier(self) -> tuple[list[int], Floats]:
+        """Return the named people by id, and the softmax classifier's weights for each."""
+        people, _, totals = self.store.prototypes.load(self._dimensions)
+        weights, rows = classifier.imprinted(totals), {one: at for at, one in enumerate(people)}
+        for person, learned in self.store.prototypes.weights(self._dimensions):
+            weights[rows[person]] = learned
+        return people, weights
 
     def signatures(self, faces: Sequence[int]) -> Floats:
         """Return a row for each of the stored `faces`, in that order."""
         return self.store.faces.signatures(faces, self._dimensions)
 
-    def views(self, people: Centroids, counts: dict[int, int]) -> tuple[Floats, Ints]:
-        """Return confirmed signatures, and the row in `people` that each belongs to.
+    def templates(self, faces: Sequence[int]) -> Templates:
+        """Return a template for each of the stored `faces`, in that order."""
+        return self.calibration.faces(self.signatures(faces), self.store.faces.qualities(faces))
+
+    def resemblance(self, faces: Sequence[int], others: Sequence[int]) -> Floats:
+        """Return the log LR that each of the stored `faces` is the person whom `others` show.
+
+        It is 0 where either side is too poor to judge, and under -2 where `verify` would say
+        "different".
+        """
+        own = looks.cluster(self.templates(others), self.calibration)
+        return looks.log_ratios(self.templates(faces), own, self.calibration)
+
+    def views(self, counts: dict[int, int]) -> tuple[Floats, Ints]:
+        """Return confirmed signatures, and the place in `counts` of each one's person.
 
         `counts` gives the most for each person; they are spread evenly over that person's faces.
         """
         faces, rows = [], []
-        for person, count in counts.items():
+        for row, (person, count) in enumerate(counts.items()):
             own = self.store.facts.confirmed_faces(person)
             count = min(count, len(own))
             faces += [own[index * len(own) // count] for index in range(count)]
-            rows += [people.rows[person]] * count
+            rows += [row] * count
         return self.signatures(faces), np.array(rows, np.intp)
 
-    def add_to_group(self, group: int | None, signature: Floats) -> int:
-        """Add a `signature` to the sum of `group`, or of a new one, and return the group."""
+    def add_to_group(self, group: int | None, face: Templates) -> int:
+        """Add a `face` to `group`, or to a new one, and return the group."""
         groups = self.groups
         group = group or self.store.groups.add()
-        row = groups.add(group, signature)
-        self.store.groups.save(group, int(groups.sizes[row]), groups.totals[row])
+        self._save_group(group, *groups.with_face(group, face))
         return group
 
     def recount_groups(self, groups: Iterable[int | None]) -> None:
-        """Sum the signatures of `groups` afresh, and delete those left empty."""
+        """Pool the faces of `groups` afresh, and delete those left empty."""
         for group in filter(None, set(groups)):
-            self._recount(self.store.groups, group, self.store.assignments.faces_of_group(group))
-            self.reload_groups()
+            members = self.store.assignments.faces_of_group(group)
+            faces = self.calibration.distinct(self.templates(members))
+            self._save_group(group, float(faces.supports.sum()), faces.totals.sum(axis=0))
+            if not members:
+                self.store.groups.delete(group)
 
     def recount_people(self, people: Iterable[int]) -> None:
-        """Do the same for `people`. Their weights go too, so that a correction counts at once."""
+        """Learn `people` afresh. Their classifier's weights go, so that a change counts at once."""
+        count = self.store.prototypes.count()
         for person in set(people):
-            self._recount(self.store.prototypes, person, self.store.facts.confirmed_faces(person))
+            if faces := self.store.facts.confirmed_faces(person):
+                self.store.prototypes.save(person, len(faces), self.signatures(faces).sum(axis=0))
+            else:
+                self.store.prototypes.delete(person)
+            self.learn_looks(person, self.store.looks.exemplars(person), count)
+
+    def learn_looks(self, person: int, guesses: Sequence[int], people: int) -> None:
+        """Cluster the confirmed faces of `person`, with those `guesses` that are beyond doubt.
+
+        That is judged among this many `people` and by confirmed faces alone, so that one guess
+        can never vouch for the next.
+        """
+        store, calibration = self.store, self.calibration
+        faces = self.templates(store.facts.confirmed_faces(person))
+        own, exemplars = looks.cluster(faces, calibration), []
+        if guesses:
+            guessed = self.templates(guesses)
+            is_sure = looks.beyond_doubt(guessed, own, calibration, people)
+            exemplars = np.compress(is_sure, guesses).tolist()
+            own = looks.cluster(Templates.concatenate([faces, guessed[is_sure]]), calibration)
+        store.looks.replace(person, own.supports, own.totals, exemplars)
         self.reload_gallery()
 
     def reload_groups(self) -> None:
@@ -102,20 +150,11 @@ class MemoryState:
         vars(self).pop("groups", None)
 
     def reload_gallery(self) -> None:
-        """Have `gallery` read from the store when it is next used."""
+        """Have `gallery` and `gate` read from the store when they are next used."""
         vars(self).pop("gallery", None)
+        vars(self).pop("gate", None)
 
-    def measure_shift(self) -> None:
-        """Measure the gate's shift on a sample of the collection, and store it."""
-        sample = self.store.faces.sample
-        rows = sample(SHIFT_SAMPLE, confirmed=True) + sample(SHIFT_SAMPLE, confirmed=False)
-        faces, people = np.array(rows, np.int64).reshape(-1, 2).T
-        shift = collection_shift(self.gate.likeness, self.signatures(faces.tolist()), people)
-        self.store.settings.set_shift(shift)
-        self.gate = Gate(self.gate.likeness, shift)
-
-    def _recount(self, sums: Sums, owner: int, faces: list[int]) -> None:
-        if faces:
-            sums.save(owner, len(faces), self.signatures(faces).sum(axis=0))
-        else:
-            sums.delete(owner)
+    def _save_group(self, group: int, support: float, total: Floats) -> None:
+        self.store.groups.save(group, support, total)
+        if "groups" in vars(self):
+            self.groups.put(group, support, total)

@@ -1,80 +1,159 @@
-"""From two signatures to the probability that they show one person."""
+"""The likelihood ratio that two templates show one person. Every decision about faces uses it.
 
-from dataclasses import dataclass
+Two templates with cosine c are scored against the cohort's mean m and deviation s for each:
+
+    z = ((c - m1) / s1 + (c - m2) / s2) / 2
+
+Strangers' scores have an exponential tail, so the log of the ratio p(z | one person) / p(z | two)
+is linear in z where it matters. Its line moves with the templates' reliabilities r, by how far
+their product e is from that of two good single faces:
+
+    log LR = slope (z - threshold) + e (gain (z - threshold) + bias),    e = r1 r2 - r(1)^2
+
+A face too poor to judge has a ratio of 1 with everything. Strangers from one camera and room score
+higher than any that the cohort foresaw, so where different people are known, z is measured from
+their upper decile if that is the higher.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from fusiform.arrays import Floats, cosines, logistic
+from fusiform.arrays import Floats, Ints, cosines, logistic, unit
+from fusiform.scoring.cohort import Cohort
+from fusiform.scoring.prior import SURE_ODDS, least_log_ratio
+from fusiform.scoring.svm import CalibratedSvm
+from fusiform.scoring.templates import Templates, originals, reliabilities, supports_of
 
-RARE = 1e-3
-MOST_DISCOUNT = 0.75
-"""The share of a match that may be put down to a shared setting."""
-
-
-@dataclass(frozen=True)
-class Likeness:
-    """The cosines to expect from an encoder, which a memory sets its thresholds by."""
-
-    same_median: float
-    stranger_low: float
-    stranger_median: float
-    stranger_spread: float
-    """The lowest decile, median and deviation between two strangers' single photos."""
-    rare: float
-    """The cosine with a person's mean signature that one stranger in a thousand passes."""
-    tail: float
-    """The further rise in cosine that makes such strangers e times rarer."""
+USUAL_RELIABILITY = float(reliabilities(np.ones(1))[0] ** 2)
+TILE_VALUES = 2**21
+ADAPTING_TEMPLATES, ADAPTING_QUANTILE = 200, 0.9
 
 
-@dataclass(frozen=True)
-class DifferenceSvm:
-    """The paper's RBF-SVM on the difference of two signatures. A pair's order cannot matter."""
+class Pairs(NamedTuple):
+    """Pairs of rows from two sets of templates, in order of `firsts`, and their `log_ratios`."""
 
-    supports: Floats
-    weights: Floats
-    gamma: float
-    signed: bool
-    """Whether it sees the difference both ways round. If not, it sees its absolute value."""
-
-    def __call__(self, first: Floats, second: Floats) -> Floats:
-        return self.kernel(first - second) @ self.weights
-
-    def kernel(self, differences: Floats) -> Floats:
-        """Return the kernel between each row of `differences` and each support vector."""
-        lengths = np.vecdot(differences, differences)[..., None] + np.vecdot(
-            self.supports, self.supports
-        )
-        products = 2 * (differences if self.signed else abs(differences)) @ self.supports.T
-        signs = (1, -1) if self.signed else (1,)
-        return np.mean([np.exp(self.gamma * (sign * products - lengths)) for sign in signs], axis=0)
+    firsts: Ints
+    seconds: Ints
+    log_ratios: Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calibration:
-    """A logistic curve over the cosine or the SVM's margin, fitted at even prior odds."""
+    """An encoder's terms of the formula above. Without a `cohort`, z is the cosine itself."""
 
     slope: float
     threshold: float
-    """The score at which "same" and "different" are equally likely."""
-    likeness: Likeness
-    svm: DifferenceSvm | None = None
-    setting_lift: float = 0.0
-    """How much of two strangers' score a shared camera, room and light can account for."""
+    near_identical: float
+    """The cosine above which two faces are copies, or frames of a burst, and count once."""
+    gain: float = 0.0
+    bias: float = 0.0
+    caution: float = 0.0
+    """Taken off a positive log LR, up to half of it, for an encoder that one camera can fool."""
+    stranger_score: float | None = None
+    """The upper decile of z among the strangers that it was fitted on."""
+    cohort: Cohort | None = None
+    svm: CalibratedSvm | None = None
 
-    def probability(self, first: Floats, second: Floats, shared_setting: float = 0) -> Floats:
-        """Return the probability that signatures `first` and `second` are one person, by row.
+    def adapted(self, templates: Templates, people: Ints) -> "Calibration":
+        """Return the calibration for a collection in which these `people` have these `templates`.
 
-        `shared_setting`, from 0 to 1, weakens a match. It never reverses one.
+        Pairs that look like one person say nothing of strangers, and few pairs say little.
         """
-        scores = self.svm(first, second) if self.svm else cosines(first, second)
-        margins = scores.astype(np.float64) - self.threshold
-        margins -= np.clip(MOST_DISCOUNT * margins, 0, shared_setting * self.setting_lift)
-        return logistic(self.slope * margins)
+        rows = np.arange(0, len(templates), len(templates) // ADAPTING_TEMPLATES + 1)
+        own, column = templates[rows], templates.statistics[rows[:, None]]
+        table = own.directions @ own.directions.T
+        is_unlike = self._log_ratios(table, column, own) < least_log_ratio(1, SURE_ODDS)
+        scores = normalised(table, column, own)[is_unlike & (people[rows, None] < people[rows])]
+        if self.stranger_score is None or not len(scores):
+            return self
+        excess = max(float(np.quantile(scores, ADAPTING_QUANTILE)) - self.stranger_score, 0)
+        return replace(self, threshold=self.threshold + excess * len(scores) / (len(scores) + 1))
+
+    def templates(self, totals: Floats, supports: Floats) -> Templates:
+        """Return templates for rows of weighted `totals` of signatures, with these `supports`."""
+        directions, supports = unit(totals), np.asarray(supports, np.float32)
+        if self.cohort:
+            return Templates(directions, supports, *self.cohort.moments(directions))
+        return Templates(directions, supports, np.zeros_like(supports), np.ones_like(supports))
+
+    def faces(self, signatures: Floats, qualities: Floats | None = None) -> Templates:
+        """Return a template for each row of `signatures`. Without `qualities`, all are good."""
+        supports = np.ones(len(signatures)) if qualities is None else supports_of(qualities)
+        return self.templates(signatures, supports)
+
+    def distinct(self, faces: Templates) -> Templates:
+        """Return those of `faces` that are evidence: neither too poor nor copies of another."""
+        is_original = originals(faces, self.near_identical) == np.arange(len(faces))
+        return faces[is_original & (faces.supports > 0)]
+
+    def pooled(self, faces: Templates) -> Templates:
+        """Return the one template of all of `faces`, which should be `distinct`."""
+        total = faces.supports @ faces.directions
+        return self.templates(total[None], faces.supports.sum(keepdims=True))
+
+    def log_ratios(self, first: Templates, second: Templates) -> Floats:
+        """Return log LR for `first` and `second`, row by row. Either may have a single row."""
+        return self._log_ratios(cosines(first.directions, second.directions), first, second)
+
+    def likely_pairs(self, first: Templates, second: Templates, least: float) -> Pairs:
+        """Return every pair of one of `first` and one of `second` whose log LR is over `least`.
+
+        Pairs with a face too poor to judge are left out.
+        """
+        bars, other_bars = self.least_cosines(first, least), self.least_cosines(second, least)
+        found = [Pairs(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
+        height = max(TILE_VALUES // max(len(second), 1), 128)
+        for top in range(0, len(first) if len(second) else 0, height):
+            tile = first.directions[top : top + height] @ second.directions.T
+            passes = tile > np.minimum(bars[top : top + height, None], other_bars)
+            rows, columns = np.divmod(np.flatnonzero(passes), len(second))
+            ones, others = first.statistics[top + rows], second.statistics[columns]
+            ratios = self._log_ratios(tile[rows, columns], ones, others)
+            kept = (ratios > least) & (ones.supports * others.supports > 0)
+            found.append(Pairs(top + rows[kept], columns[kept], ratios[kept]))
+        return Pairs(*map(np.concatenate, zip(*found, strict=True)))
+
+    def least_cosines(self, templates: Templates, log_ratio: float) -> Floats:
+        """Return a cosine for each of `templates`. A pair over `log_ratio` passes one of its two.
+
+        That is so because z is the mean of two scores, and is lowest at one end of e's range.
+        """
+        extra = np.array([0, 1]) - USUAL_RELIABILITY
+        margins = (log_ratio - extra * self.bias) / (self.slope + extra * self.gain)
+        cosines = templates.means + float(self.threshold + margins.min()) * templates.deviations
+        return np.where(templates.supports > 0, cosines, np.inf)
+
+    def probability(self, first: Templates, second: Templates) -> Floats:
+        """Return the probability at even prior odds that `first` and `second` match, by row."""
+        if self.svm is None:
+            return logistic(self.log_ratios(first, second))
+        ratios = self.svm.log_ratios(first.directions, second.directions)
+        return logistic(ratios * (first.supports * second.supports > 0))
+
+    def _log_ratios(self, cosines: Floats, first: Templates, second: Templates) -> Floats:
+        margins = normalised(cosines, first, second) - self.threshold
+        extra = extra_reliability(first, second)
+        ratios = self.slope * margins + extra * (self.gain * margins + self.bias)
+        ratios -= np.clip(ratios / 2, 0, self.caution)
+        return np.where(first.supports * second.supports > 0, ratios, 0)
 
 
 @dataclass(frozen=True)
 class NetworkCalibration:
-    """A calibration kept beside a pretrained network's file."""
+    """A calibration kept beside an encoder's file."""
 
     fingerprint: str
     calibration: Calibration
+
+
+def normalised(cosines: Floats, first: Templates, second: Templates) -> Floats:
+    """Return z for the `cosines` between `first` and `second`."""
+    one, other = ((cosines - own.means) / own.deviations for own in (first, second))
+    return (one + other) / 2
+
+
+def extra_reliability(first: Templates, second: Templates) -> Floats:
+    """Return e for `first` and `second`."""
+    return reliabilities(first.supports) * reliabilities(second.supports) - USUAL_RELIABILITY

@@ -4,19 +4,35 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from fusiform.arrays import Bools, Floats, Ints, cosines, unit
 from fusiform.errors import DataError
-from fusiform.scoring.calibration import RARE, Calibration, DifferenceSvm, Likeness
+from fusiform.scoring.calibration import (
+    ADAPTING_QUANTILE,
+    Calibration,
+    extra_reliability,
+    normalised,
+)
+from fusiform.scoring.cohort import Cohort
+from fusiform.scoring.prior import least_log_ratio
+from fusiform.scoring.regression import Trials, fit_line
+from fusiform.scoring.svm import CalibratedSvm, DifferenceSvm
+from fusiform.scoring.templates import Templates
 
-FEWEST_PEOPLE = 4
+FEWEST_PEOPLE, MOST_PEOPLE = 4, 1000
+MOST_FACES, SINGLES = 10, 2
+"""Of one person: in all, and as single faces on each side."""
 PAIRS_PER_PERSON = 10
-GALLERY_PEOPLE = 1000
-GALLERY_PHOTOS = 5
-PROBES = 4000
+STRANGER_TRIALS = 5000
 SVM_PAIRS = 6000
+FEWEST_CENTRES, MOST_CENTRES, FACES_PER_CENTRE = 200, 1000, 6
+FALSE_MATCH_RATE = 0.007
+"""It leaves room under the promised 1%."""
+COPY_SHARE = 0.25
+"""Near-identical faces have this share of the squared distance usual between one person's."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +41,15 @@ class HeldOut:
 
     signatures: Floats
     people: Ints
+    qualities: Floats | None = None
+    """Without them, every face is taken as good."""
+    repeats: float = 0.0
+    """The share of pairs labelled as two people that in truth show one."""
+
+    def only(self, rows: Bools) -> "HeldOut":
+        """Return these `rows`."""
+        qualities = None if self.qualities is None else self.qualities[rows]
+        return HeldOut(self.signatures[rows], self.people[rows], qualities, self.repeats)
 
     def pairs(
         self, rng: np.random.Generator, most: int | None = None
@@ -43,15 +68,27 @@ class HeldOut:
         same = self.people[firsts] == self.people[seconds]
         return self.signatures[firsts], self.signatures[seconds], same
 
-    def stranger_cosines(self, photos_each: int) -> Floats:
-        """Return single photos' cosines with the mean of `photos_each` of each other person."""
-        photos = sorted(self._by_person(), key=len, reverse=True)
-        # People with one photo are many, and would hide the wider tail of the means.
-        gallery = [own[:photos_each] for own in photos[:GALLERY_PEOPLE] if len(own) > 1]
-        means = unit(np.stack([self.signatures[own].sum(axis=0) for own in gallery]))
-        probes = np.concatenate([own[:GALLERY_PHOTOS] for own in photos])[:PROBES]
-        strangers = self.people[probes, None] != self.people[[own[0] for own in gallery]]
-        return (self.signatures[probes] @ means.T)[strangers]
+    def halves(self, model: Calibration, rng: np.random.Generator) -> list[tuple[Templates, Ints]]:
+        """Deal the faces to two sides. Return each side's templates under `model`, with people.
+
+        A side has single faces, and the pool of each person who has several there.
+        """
+        faces = model.faces(self.signatures, self.qualities)
+        sides: tuple[list[tuple[Templates, int]], ...] = [], []
+        for person, rows in enumerate(self._by_person()[:MOST_PEOPLE]):
+            own = model.distinct(faces[rng.permutation(rows)[:MOST_FACES]])
+            for side in (0, 1):
+                half = own[(person + side) % 2 :: 2]
+                sides[side].append((half[:SINGLES], person))
+                if len(half) > 1:
+                    sides[side].append((model.pooled(half), person))
+        return [
+            (
+                Templates.concatenate(part for part, _ in side),
+                np.repeat([person for _, person in side], [len(part) for part, _ in side]),
+            )
+            for side in sides
+        ]
 
     def _by_person(self) -> list[Ints]:
         return [np.flatnonzero(self.people == person) for person in np.unique(self.people)]
@@ -75,15 +112,56 @@ def deal(people: Ints, folds: int) -> Ints:
     return ranks[people] % folds
 
 
-def fit_cosine(groups: Sequence[HeldOut], rng: np.random.Generator) -> Calibration:
-    """Return a calibration of the cosine, fitted on pairs that `rng` draws from `groups`.
+def fit_cohort(signatures: Floats) -> Cohort | None:
+    """Return the cohort of these strangers' `signatures`, or None if they are too few for one."""
+    count = min(len(signatures) // FACES_PER_CENTRE, MOST_CENTRES)
+    if count < FEWEST_CENTRES:
+        return None
+    clusters = KMeans(count, n_init=1, init="random", max_iter=20, random_state=0)
+    # The centre of one or two faces would give those people's signatures away.
+    is_blend = np.bincount(clusters.fit_predict(signatures), minlength=count) > 2
+    return Cohort(unit(clusters.cluster_centers_[is_blend]).astype(np.float16))
 
-    Signatures are compared only within a group, as each may come from another model.
+
+def fit_calibration(
+    groups: Sequence[HeldOut], rng: np.random.Generator, cohort: Cohort | None = None
+) -> Calibration:
+    """Fit the likelihood ratio by logistic regression.
+
+    Parameters
+    ----------
+    groups
+        Faces are compared only within a group, and each group's strangers count equally. Groups of
+        people who look alike therefore set the bar for everyone.
+    rng
+        Draws the pairs.
+    cohort
+        Of other people than those in `groups`.
+
+    Returns
+    -------
+    Calibration
     """
-    pairs = [group.pairs(rng) for group in groups]
-    scores = np.hstack([cosines(first, second) for first, second, _ in pairs])
-    same = np.hstack([same for *_, same in pairs])
-    return Calibration(*_fit_curve(scores, same), _fit_likeness(scores[same], groups))
+    pairs = [group.pairs(rng) for group in groups if len(set(group.people)) < len(group.people)]
+    usual = np.median(np.hstack([cosines(first, second)[same] for first, second, same in pairs]))
+    model = Calibration(1, 0, 1 - COPY_SHARE * (1 - float(usual)), cohort=cohort)
+    trials = Trials.concatenate([_trials(group, model, rng) for group in groups])
+    model = replace(model, stranger_score=_stranger_score(trials))
+    people = sum(np.count_nonzero(np.bincount(group.people) > 1) for group in groups)
+    slope, threshold, gain, bias = fit_line(trials, int(people))
+    return replace(model, slope=slope, threshold=threshold, gain=gain, bias=bias)
+
+
+def fit_caution(calibration: Calibration, group: HeldOut) -> Calibration:
+    """Return `calibration` with the least caution by which few of `group`'s strangers match.
+
+    One portrait cannot show that a stranger shares its camera, so `group` should be of one camera.
+    """
+    faces = calibration.faces(group.signatures, group.qualities)
+    ratios = [calibration.log_ratios(faces[at : at + 1], faces) for at in range(len(faces))]
+    strangers = np.array(ratios)[group.people[:, None] != group.people]
+    excess = float(np.quantile(strangers, 1 - FALSE_MATCH_RATE)) - least_log_ratio(1)
+    return replace(calibration, caution=max(excess, 0))
 
 
 def fit_difference_svm(first: Floats, second: Floats, same: Bools) -> DifferenceSvm:
@@ -101,25 +179,38 @@ def fit_svm(teachers: HeldOut, group: HeldOut, rng: np.random.Generator) -> Cali
     """Return an SVM trained on `teachers`, whom layer 3 may know, and calibrated on `group`."""
     svm = fit_difference_svm(*teachers.pairs(rng, SVM_PAIRS))
     first, second, same = group.pairs(rng)
-    return Calibration(
-        *_fit_curve(svm(first, second), same), fit_cosine([group], rng).likeness, svm
+    calibrated = CalibratedSvm(svm, *_fit_curve(svm(first, second), same))
+    return replace(fit_calibration([group], rng), svm=calibrated)
+
+
+def _stranger_score(trials: Trials) -> float:
+    weights = trials.weights * ~trials.same
+    return float(
+        np.quantile(trials.scores, ADAPTING_QUANTILE, weights=weights, method="inverted_cdf")
     )
 
 
-def _fit_likeness(same: Floats, groups: Sequence[HeldOut]) -> Likeness:
-    singles, strangers = (
-        np.hstack([group.stranger_cosines(photos) for group in groups])
-        for photos in (1, GALLERY_PHOTOS)
+def _trials(group: HeldOut, model: Calibration, rng: np.random.Generator) -> Trials:
+    """Every pair across the two halves, but for a sample of the strangers that are easy to tell."""
+    (first, people), (second, others) = group.halves(model, rng)
+    table = first.directions.astype(np.float64) @ second.directions.T.astype(np.float64)
+    lengths, other_lengths = (
+        np.square(own.directions, dtype=float).sum(1) for own in (first, second)
     )
-    median, rare, rarer = np.quantile(strangers, [0.5, 1 - RARE, 1 - RARE / 10]).tolist()
-    spread = float(strangers.std()) + 1e-6
-    # A small sample has no tail to measure, so the tail is never taken as lighter than usual.
-    tail = max((rarer - rare) / float(np.log(10)), 0.3 * spread)
-    rare = max(rare, min(median + 3.2 * spread, (rare + 1) / 2))
-    # No cosine passes 1, so the tail must end before then, or nobody would ever be named.
-    tail = min(tail, max(1 - rare, 1e-6) / 10)
-    low, middle = np.quantile(singles, [0.1, 0.5]).tolist()
-    return Likeness(float(np.median(same)), low, middle, float(singles.std()) + 1e-6, rare, tail)
+    table += 1 - np.add.outer(lengths, other_lengths) / 2  # As `cosines` has it.
+    ones = first.statistics[np.arange(len(first))[:, None]]
+    scores, extras = (
+        normalised(table, ones, second).ravel(),
+        extra_reliability(ones, second).ravel(),
+    )
+    same = np.equal.outer(people, others).ravel()
+    share = min(STRANGER_TRIALS / max(len(same), 1), 1)
+    chances = np.where(same | (scores >= np.quantile(scores, 1 - share)), 1, share)
+    kept = rng.random(len(same)) < chances
+    weights = np.where(same, 1, 1 / chances / len(same))
+    return Trials(
+        scores[kept], extras[kept], same[kept], weights[kept], np.full(kept.sum(), group.repeats)
+    )
 
 
 def _fit_curve(scores: Floats, same: Bools) -> tuple[float, float]:

@@ -13,6 +13,8 @@ from fusiform.api.memory import transaction
 from fusiform.errors import RequestError
 from fusiform.face3d.inference.gaussian import Gaussian
 
+CHIDI = {12, 13, 14, 15, 16}
+FACES_OF = {"Ada": {2, 3, 6, 7, 8, 11, 22}, "Zoë": {4, 5, 9, 10}, "Bo": CHIDI, "Chidi": CHIDI}
 RENAMED = {"labels": "confirmations", "placements": "assignments", "strangers": "stranger_groups"}
 
 
@@ -34,14 +36,13 @@ def exported(memory):
 
 
 def assert_faces(memory, expected):
+    """What was said must be as it was. Guesses are made anew, and must be right."""
     rows = exported(memory)
-    assert [[row["id"], row["person"], row["confirmed"]] for row in rows] == [
-        face[:3] for face in expected
+    assert [(row["id"], row["confirmed"] and row["person"]) for row in rows] == [
+        (face, is_confirmed and person) for face, person, is_confirmed, _ in expected
     ]
-    # Exports round to four places, and processors may round either way.
-    assert [row["confidence"] for row in rows] == pytest.approx(
-        [face[3] for face in expected], abs=1.5e-4
-    )
+    for row in rows:
+        assert row["person"].startswith("stranger") or row["id"] in FACES_OF[row["person"]]
 
 
 def tables(path):
@@ -66,6 +67,12 @@ def test_every_row_of_every_table_is_kept(old_file):
         (*photo, photo[4] and "consensus", None, None) for photo in before.pop("photos")
     ]
     assert after.pop("dismissals") == after.pop("snapshots") == []
+    assert after.pop("exemplars") == []
+    assert [look[1:] for look in after.pop("looks")] == [row[:3] for row in before["prototypes"]]
+    assert after.pop("stranger_groups") == [
+        (group, total, size) for group, size, total in before.pop("stranger_groups")
+    ]
+    assert dict(after.pop("settings"))["finder"] == dict(before.pop("settings"))["finder"]
     assert after == before
 
 
@@ -89,7 +96,7 @@ def test_sleep_goes_on_from_the_old_weights_and_heeds_the_rejections(memory, exp
 
 def test_a_new_photo_is_matched_and_a_forgotten_face_stays_forgotten(memory, format1):
     (face,) = memory.identify(format1 / "ada.jpg")
-    assert (face.person, face.confidence) == ("stranger-12", pytest.approx(0.9999, abs=1e-4))
+    assert face.person == "Ada"
     assert len(memory.identify(format1 / "forgotten.jpg")) == 1
     assert len(memory.scan(format1 / "forgotten.jpg")[0]) == 0
 

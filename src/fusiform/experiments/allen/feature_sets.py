@@ -20,7 +20,7 @@ from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.model import LowerLayers, Model
 from fusiform.hierarchy.training.identities import Examples, fit_identities
 from fusiform.hierarchy.training.templates import fit_templates
-from fusiform.scoring.fitting import HeldOut, fit_cosine
+from fusiform.scoring.fitting import HeldOut, fit_calibration
 
 SIDE = 160
 TRAINING_VIEWS = 12
@@ -87,7 +87,7 @@ def stimulus_hierarchy(context: Context) -> Model:
         labels, cut = np.arange(len(responses)) // TRAINING_VIEWS, count * TRAINING_VIEWS
         identities = fit_identities(Examples(responses[:cut], labels[:cut]), settings)
         held_out = HeldOut(identities(responses[cut:]), labels[cut:])
-        return Model(lower, identities, fit_cosine([held_out], context.rng("calibration")))
+        return Model(lower, identities, fit_calibration([held_out], context.rng("calibration")))
 
     return context.cached_model("stimulus-hierarchy", train, Model)
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from fusiform.arrays import Bools, Floats, Ints, unit
+from fusiform.arrays import Bools, Floats, Ints
 from fusiform.experiments.allen import familiarity, feature_sets, sequential_clustering, stimuli
 from fusiform.experiments.allen.feature_sets import FeatureSet
 from fusiform.experiments.allen.networks import train_as_sleep_does, train_by_descent
@@ -21,9 +21,9 @@ from fusiform.face3d.loading import load_recogniser
 from fusiform.geometry.scene import Scene
 from fusiform.hierarchy.model import Model
 from fusiform.io.photos import read
-from fusiform.memory.centroids import Centroids
-from fusiform.memory.gate import Gate
 from fusiform.memory.regrouping import regroup
+from fusiform.scoring.prior import least_log_ratio
+from fusiform.scoring.templates import Templates
 
 VIEWS = 20
 MEASURES = (
@@ -148,19 +148,12 @@ def _sort(
         named[0],
     ]
 
-    gate, galleries = (
-        Gate(task.hierarchy.calibration.likeness),
-        [known.training(at) for at in range(known.young)],
-    )
-    people = Centroids(
-        list(range(len(galleries))),
-        [len(own) for own in galleries],
-        np.array([own.sum(axis=0) for own in galleries]),
-    )
-    is_unfamiliar = people.surprises(unit(signatures), gate).max(axis=1) <= gate.surprise_needed(
-        len(people)
-    )
-    groups = regroup(signatures[is_unfamiliar], gate, [set() for _ in sides[is_unfamiliar]])
+    calibration = task.hierarchy.calibration
+    faces, galleries = calibration.faces(signatures), map(known.training, range(known.young))
+    people = Templates.concatenate(calibration.pooled(calibration.faces(own)) for own in galleries)
+    familiar = calibration.likely_pairs(faces, people, least_log_ratio(len(people))).firsts
+    is_unfamiliar = ~np.isin(np.arange(len(faces)), familiar)
+    groups = regroup(faces[is_unfamiliar], calibration)
     return np.array(
         [
             paper,

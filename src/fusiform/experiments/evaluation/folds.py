@@ -16,7 +16,7 @@ from fusiform.experiments.evaluation.pairs import Pair, photos_in
 from fusiform.finders.consensus import ConsensusFinder
 from fusiform.hierarchy.training.trainer import Trainer
 from fusiform.perception import Perception
-from fusiform.scoring.fitting import HeldOut, fit_cosine, require_repeats
+from fusiform.scoring.fitting import fit_calibration, require_repeats
 
 SHARED_PHOTOS = 1000
 """With this many photos of people in no pair, the lower layers are trained once, on those."""
@@ -76,9 +76,8 @@ class Folds:
                 for fold in folds:
                     others = ~np.isin(everyone.people, fold)
                     require_repeats(everyone.people[others])
-                    group = HeldOut(everyone.signatures[others], everyone.people[others])
                     calibrated = copy.copy(network)
-                    calibrated.calibration = fit_cosine([group], rng)
+                    calibrated.calibration = fit_calibration([everyone.only(others)], rng)
                     yield Perception(perception.finder, calibrated)
 
     def _runs(self) -> list[tuple[tuple[list[str], Ints], list[list[int]]]]:

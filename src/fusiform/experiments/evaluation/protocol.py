@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fusiform.api.train import make_trainer
-from fusiform.api.verify import MainFace, verdict_for
+from fusiform.api.verify import compare, verdict_for
 from fusiform.arrays import Bools, Floats
 from fusiform.encoders.interface import EncoderLike
 from fusiform.errors import PhotoError
@@ -133,7 +133,7 @@ def score_pairs(perception: Perception, fold: list[Pair], variant: str, trainer:
     photos that could not be read.
     """
 
-    def main_face(path: str) -> MainFace | None:
+    def main_face(path: str) -> tuple[Floats, Floats] | None:
         try:
             photo = perception.read(path)
         except PhotoError as error:
@@ -143,10 +143,10 @@ def score_pairs(perception: Perception, fold: list[Pair], variant: str, trainer:
         scene = Scene(replace(photo, pixels=np.ascontiguousarray(pixels), sharper=None))
         # With its face masked, a photo would only be a miss. The control asks what the
         # surroundings give away, so it is told where the face was.
-        alignments = perception.finder.find(
-            Scene(photo) if variant == "masked" else scene, True
-        ).alignments
-        return MainFace.of(perception, scene, alignments[0]) if len(alignments) else None
+        found = perception.finder.find(Scene(photo) if variant == "masked" else scene, True)[:1]
+        if not found:
+            return None
+        return perception.signatures(scene, found.alignments), found.qualities
 
     photos = photos_in(fold)
     faces = dict(zip(photos, ordered_map(main_face, photos, trainer.jobs), strict=True))
@@ -154,7 +154,8 @@ def score_pairs(perception: Perception, fold: list[Pair], variant: str, trainer:
     for row, pair in zip(scored, fold, strict=True):
         first, second = faces[pair.first], faces[pair.second]
         if first and second:
-            row[:] = first.compared_with(second, perception.encoder.calibration)
+            signatures, qualities = map(np.concatenate, zip(first, second, strict=True))
+            row[:] = compare(perception.encoder.calibration, signatures, qualities)
     return scored
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -33,8 +33,6 @@ LABELLED_PHOTOS = 12_000
 FINDER_SIDE = 500
 CALIBRATION_FOLDS = 4
 COPIES_PER_CAMERA = 40
-SETTING_LIFT = 2.0
-"""In deviations of strangers' cosines. A hierarchy's signatures keep a trace of the camera."""
 ALIGNMENT_NOISE = (0.015, 0.015, 0.03, 0.03)
 
 
@@ -145,9 +143,7 @@ class Trainer:
             held = folds == fold
             identities = fit_identities(examples.only(~held), self.settings)
             groups.append(HeldOut(identities(examples.responses[held]), examples.people[held]))
-        calibration = calibrating.fit_cosine(groups, rng)
-        lift = SETTING_LIFT * calibration.likeness.stranger_spread
-        calibration = replace(calibration, setting_lift=lift)
+        calibration = calibrating.fit_calibration(groups, rng)
         return Model(lower, fit_identities(examples, self.settings), calibration)
 
     def _small_greys(self, photos: Sequence[Source]) -> list[Bytes]:

@@ -20,7 +20,7 @@ from fusiform.memory.store.listings import Listings
 from fusiform.memory.store.photos import Photos
 from fusiform.memory.store.settings import Settings
 from fusiform.memory.store.snapshots import Snapshots
-from fusiform.memory.store.sums import Groups, Prototypes
+from fusiform.memory.store.sums import Groups, Looks, Prototypes
 
 
 class Store:
@@ -50,6 +50,7 @@ class Store:
         self.snapshots = Snapshots(database)
         self.assignments = Assignments(database)
         self.prototypes = Prototypes(database)
+        self.looks = Looks(database)
         self.groups = Groups(database)
         self.heads = Heads(database)
         self.listings = Listings(database)

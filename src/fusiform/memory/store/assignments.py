@@ -77,14 +77,25 @@ class Assignments(Tables):
         query = "SELECT face FROM assignments WHERE person ISNULL AND stranger_group = ? LIMIT ?"
         return self._db.column(query, group, limit)
 
-    def strangers(self) -> list[tuple[int, int, int | None]]:
-        """Return each face that has no person, with its photo and its group.
+    def strangers(self, poor_quality: float) -> list[tuple[int, int, int | None, float]]:
+        """Return each face over `poor_quality` that has no person: photo, group and confidence.
 
         They are ordered by content, so the order of the scan does not matter.
         """
-        return self._db.rows("""
-            SELECT faces.id, photo, stranger_group FROM assignments JOIN faces ON faces.id = face
-            JOIN photos ON photos.id = photo WHERE person ISNULL ORDER BY digest, x, y""")
+        query = """
+            SELECT faces.id, photo, stranger_group, confidence
+            FROM assignments JOIN faces ON faces.id = face JOIN photos ON photos.id = photo
+            WHERE person ISNULL AND quality > ? ORDER BY digest, x, y"""
+        return self._db.rows(query, poor_quality)
+
+    def best_guesses(self, person: int, confidence: float, limit: int) -> list[int]:
+        """Return up to `limit` faces guessed as `person` with this `confidence`, by quality."""
+        query = """
+            SELECT faces.id FROM assignments JOIN faces ON faces.id = face
+            JOIN photos ON photos.id = photo
+            WHERE person = ? AND confidence >= ? AND face NOT IN (SELECT face FROM confirmations)
+            ORDER BY quality DESC, digest, x LIMIT ?"""
+        return self._db.column(query, person, confidence, limit)
 
     def photos_with_guesses(self) -> list[int]:
         """Return the photos that show a face that no user has named."""

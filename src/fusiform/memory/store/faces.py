@@ -96,6 +96,11 @@ class FaceTables(Tables):
         query = "SELECT vector FROM json_each(?) CROSS JOIN signatures ON face = value"
         return from_blobs((row[0] for row in self._db.execute(query, id_list(faces))), dimensions)
 
+    def qualities(self, faces: Sequence[int]) -> Floats:
+        """Return the qualities of `faces`, in that order."""
+        query = "SELECT quality FROM json_each(?) CROSS JOIN faces ON faces.id = value"
+        return np.array(self._db.column(query, id_list(faces)), np.float32)
+
     def replace_signatures(self, faces: Sequence[int], signatures: Floats) -> None:
         """Give each of `faces` its row of `signatures`."""
         rows = zip(map(to_blob, signatures), faces, strict=True)
@@ -104,18 +109,6 @@ class FaceTables(Tables):
     def unconfirmed(self) -> list[int]:
         """Return every face that no user has named or dismissed."""
         return self._db.column("SELECT face FROM assignments EXCEPT SELECT face FROM confirmations")
-
-    def sample(self, limit: int, *, confirmed: bool) -> list[tuple[int, int]]:
-        """Return up to `limit` faces that are or are not `confirmed`, each with its person or -1.
-
-        They are taken by digest, so the order of the scan does not matter.
-        """
-        query = """
-            SELECT faces.id, coalesce(person, -1) FROM photos
-            CROSS JOIN faces ON photo = photos.id LEFT JOIN confirmations ON face = faces.id
-            WHERE (person NOTNULL) = ? AND faces.id NOT IN dismissals
-            ORDER BY digest, x LIMIT ?"""
-        return self._db.rows(query, confirmed, limit)
 
     def orphaned(self, photos: Iterable[int]) -> list[int]:
         """Return the faces of `photos` that have no file left, and that no fact is about."""

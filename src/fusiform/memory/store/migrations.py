@@ -11,6 +11,7 @@ from contextlib import suppress
 from importlib.resources import files
 
 from fusiform.errors import StoreError
+from fusiform.io.model_migration import ratio_terms
 from fusiform.memory.store.database import PLACEHOLDER, Database, UnwritableError
 
 APPLICATION_ID = int.from_bytes(b"Fusi")
@@ -77,10 +78,35 @@ def _add_dismissals_redo_and_pixel_digests(database: Database) -> None:
     """)
 
 
+def _add_looks_and_the_calibration(database: Database) -> None:
+    database.execute_script("""
+        ALTER TABLE stranger_groups ADD COLUMN support REAL NOT NULL DEFAULT 0;
+        UPDATE stranger_groups SET support = size;
+        ALTER TABLE stranger_groups DROP COLUMN size;
+        CREATE TABLE looks (
+            id INTEGER PRIMARY KEY,
+            person INTEGER NOT NULL,
+            support REAL NOT NULL,
+            total BLOB NOT NULL
+        );
+        CREATE INDEX looks_by_person ON looks (person);
+        INSERT INTO looks (person, support, total) SELECT id, size, total FROM prototypes;
+        CREATE TABLE exemplars (face INTEGER PRIMARY KEY, person INTEGER NOT NULL);
+        CREATE INDEX exemplars_by_person ON exemplars (person);
+        DELETE FROM settings WHERE name IN ('shift', 'shift measured at');
+    """)
+    for text in database.column("SELECT value FROM settings WHERE name = 'encoder'"):
+        encoder = json.loads(text)
+        settings = {"calibration": ratio_terms(encoder.pop("likeness")), "encoder": encoder}
+        rows = ((name, json.dumps(value)) for name, value in settings.items())
+        database.execute_many("REPLACE INTO settings VALUES (?, ?)", rows)
+
+
 MIGRATIONS: dict[int, Callable[[Database], None]] = {
     2: _rename_tables_and_add_heads,
     3: _add_finders_qualities_and_landmarks,
     4: _add_dismissals_redo_and_pixel_digests,
+    5: _add_looks_and_the_calibration,
 }
 """Each format's number, and what makes it from the one before."""
 

@@ -95,12 +95,24 @@ CREATE TABLE assignments (
     confidence REAL NOT NULL DEFAULT 1
 );
 CREATE INDEX assignments_by_person ON assignments (person, stranger_group);
-CREATE TABLE stranger_groups (  -- Sums of the members' signatures.
+CREATE TABLE stranger_groups (  -- Sums of the distinct members' signatures, weighted by quality.
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    size INTEGER NOT NULL,
+    total BLOB NOT NULL,
+    support REAL NOT NULL DEFAULT 0  -- The sum of the weights.
+);
+CREATE TABLE looks (  -- The same for each cluster of a person's confirmed faces and exemplars.
+    id INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL,
+    support REAL NOT NULL,
     total BLOB NOT NULL
 );
-CREATE TABLE prototypes (  -- Sums of confirmed signatures alone.
+CREATE INDEX looks_by_person ON looks (person);
+CREATE TABLE exemplars (  -- Guesses beyond doubt. A row outlives its face until the looks are redone.
+    face INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL
+);
+CREATE INDEX exemplars_by_person ON exemplars (person);
+CREATE TABLE prototypes (  -- Plain sums of confirmed signatures, for the entropy gate.
     id INTEGER PRIMARY KEY,  -- The person.
     size INTEGER NOT NULL,
     total BLOB NOT NULL,

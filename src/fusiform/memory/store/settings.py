@@ -1,11 +1,16 @@
 """What a memory was made with, and figures derived from all of it."""
 
+import base64
 import json
 import secrets
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+import numpy as np
+
 from fusiform.memory.store.database import Tables
+from fusiform.scoring.calibration import Calibration
+from fusiform.scoring.cohort import Cohort
 
 
 @dataclass(frozen=True)
@@ -15,8 +20,6 @@ class EncoderRecord:
     name: str
     fingerprint: str
     dimensions: int
-    likeness: dict[str, float]
-    """The fields of its calibration's `Likeness`."""
 
 
 class Settings(Tables):
@@ -50,21 +53,21 @@ class Settings(Tables):
         """Record the narrowest face to look for, in `pixels`."""
         self._set("min face", pixels)
 
-    def shift(self) -> float:
-        """Return the gate's `collection_shift`, as last measured."""
-        return self._get("shift") or 0.0
+    def calibration(self) -> Calibration:
+        """Return the encoder's calibration, but for any SVM, which only `verify` uses."""
+        terms = self._get("calibration")
+        if text := terms.pop("cohort", None):
+            centres = np.frombuffer(base64.b64decode(text), "<f2")
+            terms["cohort"] = Cohort(centres.reshape(-1, self.encoder().dimensions))
+        return Calibration(**terms)
 
-    def set_shift(self, shift: float) -> None:
-        """Record a newly measured `shift`."""
-        self._set("shift", shift)
+    def has_calibration(self, calibration: Calibration) -> bool:
+        """Return whether this `calibration` is the one recorded."""
+        return bool(self._get("calibration") == _terms(calibration))
 
-    def shift_measured_at(self) -> int:
-        """Return the newest face's id when a scan last measured the shift, or 0."""
-        return self._get("shift measured at") or 0
-
-    def set_shift_measured_at(self, face: int) -> None:
-        """Record that a scan measured the shift when this was the newest `face`."""
-        self._set("shift measured at", face)
+    def set_calibration(self, calibration: Calibration) -> None:
+        """Record the encoder's `calibration`."""
+        self._set("calibration", _terms(calibration))
 
     def request_scrub(self) -> None:
         """Ask for `Store.scrub`. If this process does not get to it, the next one does."""
@@ -85,3 +88,11 @@ class Settings(Tables):
 
     def _set(self, name: str, value: object) -> None:
         self._db.execute("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+
+def _terms(calibration: Calibration) -> dict[str, Any]:
+    terms = {field.name: getattr(calibration, field.name) for field in fields(calibration)}
+    del terms["svm"]
+    if cohort := terms.pop("cohort"):
+        terms["cohort"] = base64.b64encode(cohort.centres.astype("<f2").tobytes()).decode()
+    return terms
