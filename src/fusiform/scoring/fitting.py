@@ -26,7 +26,8 @@ FEWEST_PEOPLE, MOST_PEOPLE = 4, 1000
 MOST_FACES, SINGLES = 10, 2
 """Of one person: in all, and as single faces on each side."""
 PAIRS_PER_PERSON = 10
-STRANGER_TRIALS = 5000
+DEALS, STRANGER_TRIALS = 3, 2000
+"""Each deal of a group to two sides tries about half of its pairs."""
 SVM_PAIRS = 6000
 FEWEST_CENTRES, MOST_CENTRES, FACES_PER_CENTRE = 200, 1000, 6
 FALSE_MATCH_RATE = 0.007
@@ -145,7 +146,7 @@ def fit_calibration(
     pairs = [group.pairs(rng) for group in groups if len(set(group.people)) < len(group.people)]
     usual = np.median(np.hstack([cosines(first, second)[same] for first, second, same in pairs]))
     model = Calibration(1, 0, 1 - COPY_SHARE * (1 - float(usual)), cohort=cohort)
-    trials = Trials.concatenate([_trials(group, model, rng) for group in groups])
+    trials = Trials.concatenate([_trials(group, model, rng) for group in DEALS * list(groups)])
     model = replace(model, stranger_score=_stranger_score(trials))
     people = sum(np.count_nonzero(np.bincount(group.people) > 1) for group in groups)
     slope, threshold, gain, bias = fit_line(trials, int(people))
