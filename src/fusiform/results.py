@@ -219,6 +219,8 @@ class Enrolment:
     faces: tuple[int, ...]
     """The ids of the faces that were learned."""
     errors: tuple[PhotoError, ...]
+    warnings: tuple[PhotoError, ...] = ()
+    """The photos that were learned, though they look unlike the person as known before."""
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,14 @@ def test_enrolling_never_takes_a_face_and_can_choose_one(memory, tmp_path):
     assert [face.person for face in memory.identify(photo)] == ["Ada", "Bob"]
 
 
+def test_someone_elses_photo_under_a_known_name_is_enrolled_with_a_warning(memory, tmp_path):
+    assert memory.enroll("Ada", write(tmp_path / "a.png", (1, 0))).warnings == ()
+    photos = [write(tmp_path / "b.png", (1, 1)), write(tmp_path / "c.png", (2, 0))]
+    enrolment = memory.enroll("Ada", photos)
+    assert [warning.photo for warning in enrolment.warnings] == photos[1:]
+    assert "`reject 3`" in str(enrolment.warnings[0]) and len(enrolment.faces) == 2
+
+
 def test_reencode_takes_the_usual_finder_and_adds_the_faces_that_were_missed(
     open_memory, collection, monkeypatch
 ):

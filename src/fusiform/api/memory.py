@@ -125,7 +125,7 @@ class Memory:
         -------
         Enrolment
             The faces that were learned, and the photos that are broken, show no face, or whose
-            face was confirmed as someone else.
+            face was confirmed as someone else. Its `warnings` name those that look unlike them.
 
         Raises
         ------

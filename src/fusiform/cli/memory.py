@@ -61,6 +61,8 @@ def enroll(
         for enrolment in enrolments:
             for error in enrolment.errors:
                 output.fail(error)
+            for warning in enrolment.warnings:
+                note(str(warning))
             if faces := len(enrolment.faces):
                 record = {"person": enrolment.person, "familiar": True, "faces": faces}
                 output.say(record, f"Enrolled {enrolment.person} from {counted(faces, 'face')}")

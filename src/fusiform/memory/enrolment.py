@@ -1,6 +1,6 @@
 """Storing encoded photos as the faces of named people."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fusiform.errors import NoFaceError, PhotoError
 from fusiform.io.photos import name_of
@@ -8,8 +8,12 @@ from fusiform.memory import assignment, corrections
 from fusiform.memory.history import Step
 from fusiform.memory.intake import IncomingPhoto, Recorder, stored_faces
 from fusiform.memory.names import person_named
+from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.results import Enrolment
+
+DOUBTFUL_LOG_RATIO = -2.0
+"""Where `verify` says "different"."""
 
 
 def enroll(
@@ -28,18 +32,20 @@ def enroll(
     recorder.finish()  # Only now do the faces of edited photos have their old ids and names.
     enrolments = []
     for name, photos in people:
-        faces = []
+        faces: dict[int, IncomingPhoto] = {}
         for photo in photos:
             if photo.encoded and not photo.error:
                 face = stored_faces(store, ids[id(photo)], photo.encoded.detections)[index]
                 assert face
                 photo.error = _taken_face(store, photo, face, name)
-                faces += [] if photo.error else [face]
+                if not photo.error:
+                    faces[face] = photo
+        warnings = tuple(_doubts(step.state, name, faces))
         if faces:
             step.note_created(face for face in faces if face > newest)
             corrections.confirm(step, faces, name)
         errors = tuple(photo.error for photo in photos if photo.error)
-        enrolments.append(Enrolment(name, tuple(dict.fromkeys(faces)), errors))
+        enrolments.append(Enrolment(name, tuple(faces), errors, warnings))
     step.finish()
     assignment.assign(step.state, set(ids.values()))
     return enrolments
@@ -63,3 +69,15 @@ def _taken_face(store: Store, photo: IncomingPhoto, face: int, name: str) -> Pho
     if photo.encoded and (count := len(photo.encoded.detections)) > 1:
         reason += f"choose one of its {count} faces with --face N, in the order of `find`, or "
     return PhotoError(name_of(photo.source), f"{reason}overrule that with `name {face} {name}`")
+
+
+def _doubts(state: MemoryState, name: str, faces: dict[int, IncomingPhoto]) -> Iterator[PhotoError]:
+    """The user may know better, as with a childhood photo, so these faces are still enrolled."""
+    known = state.store.facts.confirmed_faces(person_named(state.store, name) or 0)
+    if not (known and faces):
+        return
+    ratios = state.resemblance(list(faces), known)
+    for (face, photo), ratio in zip(faces.items(), ratios, strict=True):
+        if ratio < DOUBTFUL_LOG_RATIO:
+            reason = f"this does not look like {name}; if it is someone else, run `reject {face}`"
+            yield PhotoError(name_of(photo.source), reason)
