@@ -27,6 +27,15 @@ def old_print(picture):
     return ImageOps.colorize(faded, (70, 55, 45), (225, 215, 190))
 
 
+def in_one_studio(picture):
+    """As if everyone had sat for one grey camera, lit from one side against one dark wall."""
+    grey = np.asarray(ImageOps.autocontrast(picture.convert("L").crop((65, 45, 185, 200))))
+    y, x = np.mgrid[-1:1:155j, -1:1:120j]
+    head = np.clip(8 * (1 - np.hypot(x / 0.85, y)), 0, 1)
+    lit = 200 * (grey / 255) ** 0.8 * (1 + 0.25 * np.tanh(3 * x) - 0.15 * y)
+    return Image.fromarray((45 + head * (lit - 45)).clip(0, 255).astype(np.uint8)).resize((92, 119))
+
+
 ALTERATIONS = {
     "as taken": lambda picture: picture,
     "masked": masked,

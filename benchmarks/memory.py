@@ -22,7 +22,7 @@ from fusiform.memory.history import Step
 from fusiform.memory.intake import EncodedPhoto, IncomingPhoto, Recorder
 from fusiform.memory.store.assignments import Assignment
 from fusiform.perception import Perception
-from training.samples import Sampler, Shot, fairface_populations, orl_people
+from training.samples import Sampler, Shot, fairface_populations
 from training.sources import TEST_FOLDS, Sources, lfw_people
 
 MOST_PHOTOS, FAIRFACE, CROWD, ALTERED = 10, 4000, 2000, 500
@@ -170,9 +170,8 @@ def main():
         populations = {"LFW": lfw}
         for population, members in fairface_populations(photos).items():
             populations[population] = fairface.only(np.isin(fairface.people, members))
-        for condition in ("blurred", "masked"):
+        for condition in ("blurred", "masked", "one studio"):
             populations[condition] = seen(sample, [own[:1] for own in people[:ALTERED]], condition)
-        populations["one camera"] = seen(sample, orl_people(arguments.photos / "orl")[1::2])
         report_naming(encoder, lfw)
         report_grouping(encoder, lfw, fairface.only(slice(CROWD)))
         report_strangers(encoder, populations)

@@ -8,6 +8,8 @@ from PIL import Image
 import fusiform
 from fusiform.hierarchy.consensus import vote
 
+each_finder = pytest.mark.parametrize("finder", ["builtin", "consensus"])
+
 
 def scene(size, *placements):
     """A picture with the portrait's face at each (x, y, scale, degrees)."""
@@ -20,18 +22,20 @@ def scene(size, *placements):
     return picture
 
 
-def test_every_kind_of_source_gives_the_same_face():
+@each_finder
+def test_every_kind_of_source_gives_the_same_face(finder):
     with open(PORTRAIT, "rb") as file:
         content = file.read()
     for source in (PORTRAIT, content, Image.open(io.BytesIO(content)), portrait()):
-        (face,) = fusiform.find_faces(source)
+        (face,) = fusiform.find_faces(source, finder=finder)
         assert centre(face) == pytest.approx(FACE_CENTRE, abs=12)
         assert 150 < face.box[2] < 220
 
 
-def test_a_group_gives_one_face_each_with_the_large_central_one_first():
+@each_finder
+def test_a_group_gives_one_face_each_with_the_large_central_one_first(finder):
     places = [(500, 300, 1.0, 0), (150, 150, 0.6, 25), (850, 480, 0.3, -20)]
-    faces = fusiform.find_faces(scene((1000, 600), *places))
+    faces = fusiform.find_faces(scene((1000, 600), *places), finder=finder)
     assert len(faces) == 3
     for face, (x, y, _, degrees) in zip(faces, places, strict=True):
         assert centre(face) == pytest.approx((x, y), abs=12)
@@ -39,23 +43,27 @@ def test_a_group_gives_one_face_each_with_the_large_central_one_first():
 
 
 def test_each_face_of_a_group_is_pooled_on_its_own():
-    both = fusiform.encode(np.hstack([photo_of(1), photo_of(2)]))
+    both = fusiform.encode(np.hstack([photo_of(1), photo_of(2)]), encoder="hierarchy")
     left_first = both.signatures[np.argsort(both.boxes[:, 0])]
-    alone = fusiform.encode([photo_of(1), photo_of(2)]).signatures
+    alone = fusiform.encode([photo_of(1), photo_of(2)], encoder="hierarchy").signatures
     similarities = left_first @ alone.T
     assert similarities.argmax(axis=0).tolist() == similarities.argmax(axis=1).tolist() == [0, 1]
     assert similarities[0, 0] > 0.999  # The left half is searched on the same grid as when alone.
 
 
-def test_main_face_is_the_first_that_find_lists():
+@each_finder
+def test_main_face_is_the_first_that_find_lists(finder):
     picture = scene((800, 400), (200, 200, 0.7, 0), (560, 200, 0.8, 0))
-    encoding = fusiform.encode(picture, main_face=True)
-    assert encoding.boxes.tolist() == [list(fusiform.find_faces(picture)[0].box)]
+    encoding = fusiform.encode(picture, main_face=True, finder=finder)
+    assert encoding.boxes.tolist() == [list(fusiform.find_faces(picture, finder=finder)[0].box)]
 
 
 def test_min_face_moves_the_limit_both_ways():
     picture = scene((600, 400), (150, 200, 0.17, 0), (400, 200, 0.5, 0))
-    counts = [len(fusiform.find_faces(picture, min_face=size)) for size in (24, None, 200)]
+    found = (
+        fusiform.find_faces(picture, finder="consensus", min_face=size) for size in (24, None, 200)
+    )
+    counts = list(map(len, found))
     assert counts == [2, 1, 0]
 
 
@@ -69,24 +77,26 @@ def test_a_50_megapixel_photo_gives_boxes_in_its_own_pixels(tmp_path):
 def test_no_face_is_lost_or_doubled_between_bands(monkeypatch):
     monkeypatch.setattr(vote, "BAND_PIXELS", 1)
     places = [(60 + 100 * index, 200 + 13 * index, 0.3, 0) for index in range(10)]
-    assert len(fusiform.find_faces(scene((1050, 700), *places))) == 10
+    assert len(fusiform.find_faces(scene((1050, 700), *places), finder="consensus")) == 10
 
 
 @pytest.mark.parametrize("crop", [np.s_[155:330, 180:350], np.s_[:, 195:]])
-def test_a_face_cut_off_by_the_frame_is_found_and_recognised(crop):
+@each_finder
+def test_a_face_cut_off_by_the_frame_is_found_and_recognised(crop, finder):
     cut = portrait()[crop]
-    x, y, width, height = fusiform.find_faces(cut)[0].box
+    x, y, width, height = fusiform.find_faces(cut, finder=finder)[0].box
     assert 0 <= x < x + width <= cut.shape[1]
     assert 0 <= y < y + height <= cut.shape[0]
-    assert fusiform.verify(cut, PORTRAIT).verdict == "same"
+    assert fusiform.verify(cut, PORTRAIT, finder=finder).verdict == "same"
 
 
 @pytest.mark.parametrize("picture", [blank(), blank()[:1, :1], blank()[:3], portrait()[400:]])
-def test_no_face_is_never_a_verdict(picture, tmp_path):
+@each_finder
+def test_no_face_is_never_a_verdict(picture, tmp_path, finder):
     path = save(picture, tmp_path / "empty.png")
-    assert not fusiform.find_faces(path)
+    assert not fusiform.find_faces(path, finder=finder)
     with pytest.raises(fusiform.NoFaceError, match=r"^No face in .*empty.png$"):
-        fusiform.verify(PORTRAIT, path)
+        fusiform.verify(PORTRAIT, path, finder=finder)
 
 
 def test_verify_is_symmetric_and_ranks_the_right_person_first():
@@ -105,9 +115,10 @@ def test_encode_goes_on_past_bad_photos_and_does_not_depend_on_threads():
     np.testing.assert_array_equal(one.signatures, several.signatures)
 
 
-def test_a_large_photo_gives_the_same_faces_on_any_number_of_cores():
+@each_finder
+def test_a_large_photo_gives_the_same_faces_on_any_number_of_cores(finder):
     picture = scene((1900, 1200), *[(150 + 200 * at, 200 + 90 * at, 0.5, 0) for at in range(9)])
-    one, several = (fusiform.encode(picture, jobs=jobs) for jobs in (1, 3))
+    one, several = (fusiform.encode(picture, jobs=jobs, finder=finder) for jobs in (1, 3))
     assert len(one.boxes) == 9
     np.testing.assert_array_equal(one.signatures, several.signatures)
 
@@ -121,7 +132,9 @@ def test_results_draw_themselves():
 def test_layers_take_any_picture_or_a_box():
     encoder = fusiform.load_encoder("hierarchy")
     layers = encoder.layers(PORTRAIT)
-    np.testing.assert_allclose(layers.layer3, fusiform.encode(PORTRAIT).signatures[0], atol=1e-5)
+    np.testing.assert_allclose(
+        layers.layer3, fusiform.encode(PORTRAIT, encoder=encoder).signatures[0], atol=1e-5
+    )
     assert encoder.layers(PORTRAIT, layers.box).layer3 @ layers.layer3 > 0.8
     assert encoder.layers(PORTRAIT, (50, 400, 140, 180)).layer3 @ layers.layer3 < 0.3
     for picture in (blank(), blank()[:2, :2]):

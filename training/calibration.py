@@ -19,23 +19,21 @@ from fusiform.perception import Perception
 from fusiform.scoring.calibration import Calibration, NetworkCalibration
 from fusiform.scoring.cohort import Cohort
 from fusiform.scoring.fitting import HeldOut, fit_calibration, fit_caution, fit_cohort
-from training.samples import CONDITIONS, Sampler, Shot, fairface_populations, orl_people
+from training.samples import CONDITIONS, Sampler, Shot, fairface_populations
 from training.sources import DEVELOPMENT_FOLDS, TRAINING_FOLDS, Sources, Split, lfw_people
 
 MODELS = Path(model_files.__file__).parents[1] / "models"
-FILES = {"builtin": "encoder.calibration"}
-"""Where the file is not named after the encoder."""
 COHORT_FAIRFACE, COHORT_LFW = 3000, 2100
 PHOTOS_EACH, ALTERED_EACH = 8, 2
 FAIRFACE_REPEATS = 1e-4
 """FairFace names nobody, and about this share of its pairs within a race show one person."""
 
 
-def calibrate(sample: Sampler, fairface: Split, orl: Path) -> Calibration:
+def calibrate(sample: Sampler, fairface: Split) -> Calibration:
     groups = [*_lfw_groups(sample), *_fairface_groups(sample, fairface.development)]
     cohort = _cohort(sample, fairface.training)
     calibration = fit_calibration(groups, np.random.default_rng(0), cohort)
-    return fit_caution(calibration, _people(sample, orl_people(orl)[::2], "as taken"))
+    return max((fit_caution(calibration, group) for group in groups), key=lambda own: own.caution)
 
 
 def _people(sample: Sampler, photos: list[list[Path]], condition: str) -> HeldOut:
@@ -47,7 +45,9 @@ def _people(sample: Sampler, photos: list[list[Path]], condition: str) -> HeldOu
 def _cohort(sample: Sampler, fairface: list[Path]) -> Cohort | None:
     """Altered faces are in it so that two masks, say, do not pass for a resemblance."""
     portraits = [own[0] for own in lfw_people(TRAINING_FOLDS).values()][:COHORT_LFW]
-    parts = map(Shot, fairface[:COHORT_FAIRFACE]), map(Shot, portraits, cycle(CONDITIONS))
+    # No cohort can foresee a collection's camera, so the studio is left for the caution to meet.
+    altered = [name for name in CONDITIONS if name != "one studio"]
+    parts = map(Shot, fairface[:COHORT_FAIRFACE]), map(Shot, portraits, cycle(altered))
     return fit_cohort(np.vstack([sample(list(shots)).signatures for shots in parts]))
 
 
@@ -69,7 +69,7 @@ def _fairface_groups(sample: Sampler, photos: list[Path]) -> Iterator[HeldOut]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", type=Path, help="the folder that docs/training.md describes")
+    parser.add_argument("photos", type=Path, help="the folder that training/README.md describes")
     parser.add_argument("encoders", nargs="*", default=list(ENCODERS))
     parser.add_argument("--cache", type=Path, help="keeps signatures; empty it for a new finder")
     parser.add_argument("--jobs", type=int)
@@ -78,8 +78,8 @@ def main() -> None:
     for name in arguments.encoders:
         perception = Perception.load(name, "builtin")
         sample = Sampler(perception, arguments.cache, arguments.jobs)
-        calibration = calibrate(sample, fairface, arguments.photos / "orl")
-        path = MODELS / FILES.get(name, f"{name}.calibration")
+        calibration = calibrate(sample, fairface)
+        path = MODELS / f"{name}.calibration"
         stored = NetworkCalibration(perception.encoder.fingerprint, calibration)
         path.write_bytes(model_files.to_bytes(stored))
         print(f"Wrote {path}, with a caution of {calibration.caution:.1f}")

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageFilter
 
-from benchmarks.alterations import ALTERATIONS
+from benchmarks.alterations import ALTERATIONS, in_one_studio
 from fusiform.arrays import Floats, Ints
-from fusiform.io.folders import people_in
 from fusiform.parallel import ordered_map
 from fusiform.perception import Perception
 from fusiform.results import Face
@@ -26,6 +25,7 @@ CONDITIONS = {
     },
     "badly blurred": lambda picture: picture.filter(ImageFilter.GaussianBlur(5.5)),
     "in grey": lambda picture: picture.convert("L"),
+    "one studio": in_one_studio,
 }
 
 
@@ -84,8 +84,3 @@ def fairface_populations(photos: Sequence[Path]) -> dict[str, list[int]]:
         if labels[photo.name]["age"] in CHILDREN:
             populations["children"].append(at)
     return dict(sorted(populations.items()))
-
-
-def orl_people(folder: Path) -> list[list[Path]]:
-    """The ORL database's photos, all from one camera. Every other person is kept for testing."""
-    return [list(map(Path, own)) for own in people_in(folder).values()]
