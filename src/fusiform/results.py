@@ -48,10 +48,10 @@ class RecognisedFace(Face):
     """A face, and who a memory takes it for."""
 
     person: str | None
-    """A name, a stranger group's label, or None for someone never seen."""
+    """A name, a stranger group's label, or None for someone never seen or too poor to judge."""
     familiar: bool
     confidence: float
-    """1 if a user said so. Otherwise how unlikely a stranger is to match anyone this well."""
+    """1 if a user said so. Otherwise the probability that `person` is right, or 0 if unjudged."""
     id: int | None
     """None if the face is not in the memory."""
 

@@ -132,7 +132,7 @@ def guess_group(
     best = np.max(odds, initial=-np.inf)
     is_member = best >= np.log(prior.ODDS)
     face.stranger_group = ids[odds.argmax()] if is_member else None
-    face.confidence *= float(logistic(best if is_member else -best))
+    face.confidence *= float(logistic(np.array(best if is_member else -best)))
 
 
 def reassign(state: MemoryState, people: Collection[int], faces: Collection[int]) -> None:

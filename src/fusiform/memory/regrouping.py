@@ -6,18 +6,18 @@ are ever candidates.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints
+from fusiform.arrays import Floats, Ints, cosines
 from fusiform.memory.neighbours import nearest_pairs
 from fusiform.scoring import prior
 from fusiform.scoring.calibration import Calibration
 from fusiform.scoring.templates import Templates
 
-MERGING_ODDS = 1.0
-"""Merging best first lets true matches claim faces early, so likelier than not is enough,
-provided that `verify` would agree."""
+MERGING_ODDS = 3.0
+"""Merging best first lets true matches claim faces early, so it can afford lower odds."""
 BLOCK = 8192
 
 
@@ -117,15 +117,23 @@ class _Agglomeration:
 
     def _margins(self, pairs: Ints) -> Floats:
         """By how much the log odds that the smaller group belongs to the larger are enough."""
-        ratios = np.concatenate(
-            [
-                self.calibration.log_ratios(*(self.templates[rows] for rows in block.T))
-                for block in np.split(pairs, range(BLOCK, len(pairs), BLOCK))
-            ]
-        )
+        blocks = np.split(pairs, range(BLOCK, len(pairs), BLOCK))
+        ratios = np.concatenate([self._log_ratios(block) for block in blocks])
         supports = self.templates.supports[pairs].max(axis=1)
         odds = prior.group_log_odds(ratios, supports, self.met)
         return np.minimum(odds - np.log(MERGING_ODDS), ratios - prior.least_log_ratio(1))
+
+    def _log_ratios(self, pairs: Ints) -> Floats:
+        """Of the smaller group's average face, which is shorter than its mean direction.
+
+        The cosine of two directions would flatter look-alikes, as both have shed their noise.
+        """
+        supports = self.templates.supports
+        smaller, larger = np.take_along_axis(pairs, supports[pairs].argsort(axis=1), axis=1).T
+        face, group = self.templates[smaller], self.templates[larger]
+        shrunk = cosines(face.directions, group.directions) * self.lengths[smaller] / face.supports
+        face = replace(face, supports=np.minimum(face.supports, 1))
+        return self.calibration.log_ratios_at(shrunk, face, group)
 
     def _merge(self, pairs: Ints, margins: Floats) -> None:
         parents, supports = np.arange(len(self.roots)), self.templates.supports

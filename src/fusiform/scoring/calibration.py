@@ -64,7 +64,7 @@ class Calibration:
         rows = np.arange(0, len(templates), len(templates) // ADAPTING_TEMPLATES + 1)
         own, column = templates[rows], templates.statistics[rows[:, None]]
         table = own.directions @ own.directions.T
-        is_unlike = self._log_ratios(table, column, own) < least_log_ratio(1, SURE_ODDS)
+        is_unlike = self.log_ratios_at(table, column, own) < least_log_ratio(1, SURE_ODDS)
         scores = normalised(table, column, own)[is_unlike & (people[rows, None] < people[rows])]
         if self.stranger_score is None or not len(scores):
             return self
@@ -95,7 +95,7 @@ class Calibration:
 
     def log_ratios(self, first: Templates, second: Templates) -> Floats:
         """Return log LR for `first` and `second`, row by row. Either may have a single row."""
-        return self._log_ratios(cosines(first.directions, second.directions), first, second)
+        return self.log_ratios_at(cosines(first.directions, second.directions), first, second)
 
     def likely_pairs(self, first: Templates, second: Templates, least: float) -> Pairs:
         """Return every pair of one of `first` and one of `second` whose log LR is over `least`.
@@ -110,7 +110,7 @@ class Calibration:
             passes = tile > np.minimum(bars[top : top + height, None], other_bars)
             rows, columns = np.divmod(np.flatnonzero(passes), len(second))
             ones, others = first.statistics[top + rows], second.statistics[columns]
-            ratios = self._log_ratios(tile[rows, columns], ones, others)
+            ratios = self.log_ratios_at(tile[rows, columns], ones, others)
             kept = (ratios > least) & (ones.supports * others.supports > 0)
             found.append(Pairs(top + rows[kept], columns[kept], ratios[kept]))
         return Pairs(*map(np.concatenate, zip(*found, strict=True)))
@@ -132,7 +132,8 @@ class Calibration:
         ratios = self.svm.log_ratios(first.directions, second.directions)
         return logistic(ratios * (first.supports * second.supports > 0))
 
-    def _log_ratios(self, cosines: Floats, first: Templates, second: Templates) -> Floats:
+    def log_ratios_at(self, cosines: Floats, first: Templates, second: Templates) -> Floats:
+        """Return log LR if `first` and `second` had these `cosines`. All three broadcast."""
         margins = normalised(cosines, first, second) - self.threshold
         extra = extra_reliability(first, second)
         ratios = self.slope * margins + extra * (self.gain * margins + self.bias)

@@ -54,12 +54,12 @@ def fit_line(trials: Trials, people: int) -> tuple[float, float, float, float]:
         return weights @ losses + shrinkage @ terms**2 / 2, slopes @ features + shrinkage * terms
 
     fitted = minimize(loss, np.array([1.0, 0, 0, 0]), jac=True).x
-    slope, intercept, gain, bias = max(fitted[0], 1e-3), *fitted[1:]
+    slope, intercept, gain, bias = map(float, fitted)
     # A better score must mean more at every reliability.
-    gain = np.clip(gain, -slope, 0.9 * slope / USUAL_RELIABILITY)
+    slope = max(slope, 1e-3)
+    gain = min(max(gain, -slope), 0.9 * slope / USUAL_RELIABILITY)
     even = -intercept / slope
-    terms = slope / spread, centre + even * spread, gain / spread, bias + gain * even
-    return tuple(map(float, terms))  # type: ignore[return-value]
+    return slope / spread, centre + even * spread, gain / spread, bias + gain * even
 
 
 def _balanced(trials: Trials) -> Floats:
