@@ -54,7 +54,8 @@ def _rehearse(state: MemoryState, rng: np.random.Generator) -> int:
 def _regroup(state: MemoryState) -> None:
     store, calibration = state.store, state.calibration
     rows = store.assignments.strangers(POOR_QUALITY)
-    faces, photos, former, unfamiliar = ([row[at] for row in rows] for at in range(4))
+    faces, photos = [row[0] for row in rows], [row[1] for row in rows]
+    former, unfamiliar = [row[2] for row in rows], [row[3] for row in rows]
     places, separations = {face: at for at, face in enumerate(faces)}, store.facts.separations()
     apart = [
         (places[one.face], places[one.other])
