@@ -23,8 +23,6 @@ from training.sources import Sources
 
 LFW_FACE = (125, 128, 95)
 """The centre and width of the central face, which LFW's own framing fixes."""
-FAIRFACE_FACE = (0.5, 0.5, 0.7)
-"""The same, as shares of FairFace's crop."""
 GROUPS = 200
 AGES = {"03-Sep": "3-9", "Oct-19": "10-19"}
 """As a spreadsheet has mangled them."""
@@ -53,6 +51,12 @@ def holds(faces, x, y, width):
     return bool(np.any((offsets < 0.35 * width) & (sizes > 0.6) & (sizes < 1.6)))
 
 
+def fills(faces, left, top, side):
+    """FairFace has no boxes, and its profiles lie off centre, so a large face in the crop counts."""
+    offsets, sizes = abs(faces[:, :2] - (left + side / 2, top + side / 2)), faces[:, 2] / side
+    return bool(np.any((offsets.max(axis=1) < side / 2) & (sizes > 0.4) & (sizes < 1.5)))
+
+
 def report(what, hits):
     ours, theirs = np.mean(hits, axis=0)
     print(f"| {what} | {len(hits):,} | {ours:.1%} | {theirs:.1%} |", flush=True)
@@ -65,8 +69,7 @@ def laid_on_scenes(find, photos, labels, scenes, rng):
         side = int(rng.integers(64, 225))
         left, top = rng.integers(0, np.subtract(picture.size, side)).tolist()
         picture.paste(Image.open(photo).resize((side, side), Image.LANCZOS), (left, top))
-        place = np.multiply(FAIRFACE_FACE, side) + np.array([left, top, 0])
-        hits, row = [holds(faces, *place) for faces in find(picture)], labels[photo.name]
+        hits, row = [fills(faces, left, top, side) for faces in find(picture)], labels[photo.name]
         for group in ("", row["race"], "aged " + AGES.get(row["age"], row["age"])):
             groups[group].append(hits)
     for group, hits in sorted(groups.items()):

@@ -9,9 +9,10 @@ from fusiform.experiments.evaluation.pairs import read_pairs
 from fusiform.io.folders import people_in
 
 
-def test_central_faces_are_listed_first(data):
+@pytest.mark.parametrize("finder", ["builtin", "consensus"])
+def test_central_faces_are_listed_first(data, finder):
     photos = sorted((data / "lfw").glob("*/*_0002.jpg"))[:300]
-    seen = [fusiform.find_faces(photo) for photo in photos]
+    seen = [fusiform.find_faces(photo, finder=finder) for photo in photos]
     assert (
         np.mean([bool(faces) and np.hypot(*centre(faces[0]) - 126) < 30 for faces in seen]) >= 0.98
     )
@@ -32,8 +33,11 @@ def test_scenes_hold_few_false_faces(data, encoder):
 
 def test_sface_confirms_a_face_that_the_consensus_doubts(data):
     photo = data / "lfw" / "Tom_Daschle" / "Tom_Daschle_0021.jpg"
-    assert not fusiform.find_faces(photo)
-    assert np.hypot(*centre(fusiform.find_faces(photo, encoder="sface")[0]) - 126) < 30
+    assert not fusiform.find_faces(photo, finder="consensus")
+    assert (
+        np.hypot(*centre(fusiform.find_faces(photo, encoder="sface", finder="consensus")[0]) - 126)
+        < 30
+    )
 
 
 def test_all_three_verdicts_occur_and_committed_ones_are_right(data):

@@ -5,6 +5,7 @@ in face widths from the bridge of the nose, lies at `centre + axis * p` in the p
 is the face's width and its angle is the tilt. Arrays of alignments have shape (n, 2).
 """
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,8 @@ from fusiform.arrays import Floats, Ints, Points
 
 BOX_ASPECT = 1.3
 """Height over width of a face's box, which runs from the hairline to the chin."""
+MOST_SIZE_RATIO = 2.2
+"""Two boxes whose widths differ by more than this show two faces."""
 
 Box = tuple[float, float, float, float]
 """x, y, width, height."""
@@ -76,7 +79,18 @@ def overlaps(alignments: Points, alignment: Points) -> Floats:
     return across * down / smaller**2
 
 
-def separate(alignments: Points, strengths: Floats, most_overlap: float) -> Ints:
+def coincidences(alignments: Points, alignment: Points) -> Floats:
+    """As `overlaps`, but zero for a much smaller or larger face: a child may be held in front."""
+    ratios = abs(np.log(abs(alignments[:, 1]) / abs(alignment[1])))
+    return overlaps(alignments, alignment) * (ratios < np.log(MOST_SIZE_RATIO))
+
+
+def separate(
+    alignments: Points,
+    strengths: Floats,
+    most_overlap: float,
+    measure: Callable[[Points, Points], Floats] = overlaps,
+) -> Ints:
     """Suppress non-maxima, greedily.
 
     Parameters
@@ -84,7 +98,9 @@ def separate(alignments: Points, strengths: Floats, most_overlap: float) -> Ints
     alignments, strengths
         The candidates, and what ranks them.
     most_overlap
-        The most that two survivors may overlap, as `overlaps` measures it.
+        The most that two survivors may overlap.
+    measure
+        Of that overlap.
 
     Returns
     -------
@@ -95,5 +111,5 @@ def separate(alignments: Points, strengths: Floats, most_overlap: float) -> Ints
     while len(waiting):
         kept.append(waiting[0])
         waiting = waiting[1:]
-        waiting = waiting[overlaps(alignments[waiting], alignments[kept[-1]]) <= most_overlap]
+        waiting = waiting[measure(alignments[waiting], alignments[kept[-1]]) <= most_overlap]
     return np.array(kept, np.intp)

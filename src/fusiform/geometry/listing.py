@@ -3,7 +3,7 @@
 import numpy as np
 
 from fusiform.arrays import Floats, Points
-from fusiform.geometry.alignments import separate
+from fusiform.geometry.alignments import coincidences, separate
 from fusiform.geometry.detections import Detections
 
 MOST_OVERLAP = 0.5
@@ -50,6 +50,6 @@ def listed(candidates: Detections, width: float, height: float, min_face: float)
         One for each face, the most prominent first.
     """
     wide = candidates[candidates.widths >= SIZE_TOLERANCE * min_face]
-    faces = wide[separate(wide.alignments, wide.scores, MOST_OVERLAP)]
+    faces = wide[separate(wide.alignments, wide.scores, MOST_OVERLAP, coincidences)]
     ranks = prominence(faces.alignments, faces.scores, width, height)
     return faces[np.argsort(-ranks, kind="stable")]

@@ -16,7 +16,7 @@ from fusiform.batch import attempts
 from fusiform.errors import PhotoError
 from fusiform.finders.table import finder_row
 from fusiform.geometry import crops
-from fusiform.geometry.alignments import overlaps
+from fusiform.geometry.alignments import coincidences
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import Source
@@ -302,5 +302,5 @@ def are_forgotten(store: Store, photo: int, detections: Detections) -> Bools:
 def _same_places(places: Points, detections: Detections) -> list[int | None]:
     if not len(places):
         return [None] * len(detections)
-    shares = (overlaps(places, alignment) for alignment in detections.alignments)
+    shares = (coincidences(places, alignment) for alignment in detections.alignments)
     return [int(own.argmax()) if own.max() > SAME_FACE_OVERLAP else None for own in shares]

@@ -8,7 +8,7 @@ import numpy as np
 
 from fusiform.arrays import Floats, Points
 from fusiform.errors import PhotoError
-from fusiform.geometry.alignments import overlaps
+from fusiform.geometry.alignments import coincidences
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import read
 from fusiform.memory import intake
@@ -96,7 +96,7 @@ def _encode(perception: Perception, photo: _PhotoToEncode) -> _Outcome:
 
 
 def _matches(old: Points, new: Points) -> Iterator[tuple[int, int]]:
-    shares = np.reshape([overlaps(new, alignment) for alignment in old], (len(old), len(new)))
+    shares = np.reshape([coincidences(new, alignment) for alignment in old], (len(old), len(new)))
     resizing = np.divide.outer(abs(old[:, 1]), abs(new[:, 1]))
     shares[np.maximum(resizing, 1 / resizing) > MOST_RESIZING] = 0
     while shares.max(initial=0) > SAME_FACE_OVERLAP:

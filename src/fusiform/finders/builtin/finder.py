@@ -10,7 +10,7 @@ from fusiform.arrays import Floats, Ints, Points
 from fusiform.encoders.interface import Encoder
 from fusiform.finders.builtin.proposer import propose
 from fusiform.finders.builtin.verifier import verify
-from fusiform.geometry.alignments import overlaps, separate
+from fusiform.geometry.alignments import coincidences, separate
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.listing import MOST_OVERLAP, listed, prominence
 from fusiform.geometry.scene import Scene
@@ -44,7 +44,7 @@ class BuiltinFinder:
                 continue
             faces = listed(Detections.concatenate([faces, found]), width, height, scene.min_face)
             for face in faces.alignments:
-                is_open &= overlaps(proposals, face) <= MOST_OVERLAP
+                is_open &= coincidences(proposals, face) <= MOST_OVERLAP
             if main_face and faces:
                 is_open &= hopes > prominence(faces.alignments, faces.scores, width, height)[0]
         return faces[: 1 if main_face else None]

@@ -15,7 +15,7 @@ NARROWEST = 12.0
 """It finds faces from this many pixels wide to twice that, so it looks at every halving."""
 SHORTEST_SIDE = 6
 """A close-up may show less than a whole face, so the halvings go on until it is this small."""
-LEAST_LOGIT = -2.5
+LEAST_LOGIT = -3.5
 MOST_OVERLAP = 0.4
 """Two proposals with more than this intersection over union are one."""
 

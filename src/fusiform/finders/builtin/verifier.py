@@ -16,11 +16,11 @@ ALIGNMENT = np.array([32 + 32j, 36])
 """Where a face should lie in the network's crop."""
 LANDMARK_UNIT = 0.1
 """Face widths to one unit of the network's offsets."""
-HOPELESS_LOGIT = -2.0
+HOPELESS_LOGIT = -4.0
 SETTLED = 0.08
 """A look that moves its face by less than this, in face widths or radians, was well aimed."""
 MOST_LOOKS = 3
-EVEN_LOGIT = 1.0
+EVEN_LOGIT = 2.2
 """The logit that gets a score of one half. It was chosen on photos that were not trained on."""
 
 
