@@ -52,7 +52,7 @@ def holds(faces, x, y, width):
 
 
 def fills(faces, left, top, side):
-    """FairFace has no boxes, and its profiles lie off centre, so a large face in the crop counts."""
+    """A FairFace crop has no box, and profiles lie off centre, so any large face in it counts."""
     offsets, sizes = abs(faces[:, :2] - (left + side / 2, top + side / 2)), faces[:, 2] / side
     return bool(np.any((offsets.max(axis=1) < side / 2) & (sizes > 0.4) & (sizes < 1.5)))
 

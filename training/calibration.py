@@ -33,7 +33,8 @@ def calibrate(sample: Sampler, fairface: Split) -> Calibration:
     groups = [*_lfw_groups(sample), *_fairface_groups(sample, fairface.development)]
     cohort = _cohort(sample, fairface.training)
     calibration = fit_calibration(groups, np.random.default_rng(0), cohort)
-    return max((fit_caution(calibration, group) for group in groups), key=lambda own: own.caution)
+    portraits = [own[:1] for own in lfw_people(DEVELOPMENT_FOLDS).values()]
+    return fit_caution(calibration, _people(sample, portraits, "one studio"))
 
 
 def _people(sample: Sampler, photos: list[list[Path]], condition: str) -> HeldOut:

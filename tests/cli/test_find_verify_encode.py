@@ -22,7 +22,7 @@ def test_find_reports_every_photo_and_fails_for_the_broken_one(run, collection):
     assert result.status == 1
     assert [len(record.get("faces", [])) for record in result.records] == [2, 0, 0, 1]
     assert result.records[1] == {"photo": str(collection / "b.jpg"), "error": "not an image"}
-    assert set(result.records[0]["faces"][0]) == {"box", "score"}
+    assert set(result.records[0]["faces"][0]) == {"box", "score", "landmarks", "quality"}
 
 
 def test_names_are_printed_as_text(run, collection):

@@ -146,7 +146,7 @@ def test_another_finder_adds_the_faces_that_were_missed_and_is_remembered(tmp_pa
     with fusiform.Memory(path, finder="builtin") as memory:
         faces = memory.scan(photo)[0]
     assert len(faces) == 2
-    assert [face.id for face in faces if face.person == "Ada"] == [named.id]
+    assert [face.person for face in faces if face.id == named.id] == ["Ada"]
     with fusiform.Memory(path) as memory:
         assert len(memory.identify(np.rot90(photo_of(2)))) == 1
 

@@ -32,6 +32,9 @@ SVM_PAIRS = 6000
 FEWEST_CENTRES, MOST_CENTRES, FACES_PER_CENTRE = 200, 1000, 6
 FALSE_MATCH_RATE = 0.007
 """It leaves room under the promised 1%."""
+CAMERA_MARGIN = 100
+"""A real camera makes strangers far more alike than a composed one, and a small memory cannot
+measure by how much. So one portrait is held to the rate that would suit this many."""
 COPY_SHARE = 0.25
 """Near-identical faces have this share of the squared distance usual between one person's."""
 
@@ -161,7 +164,9 @@ def fit_caution(calibration: Calibration, group: HeldOut) -> Calibration:
     faces = calibration.faces(group.signatures, group.qualities)
     ratios = [calibration.log_ratios(faces[at : at + 1], faces) for at in range(len(faces))]
     strangers = np.array(ratios)[group.people[:, None] != group.people]
-    excess = float(np.quantile(strangers, 1 - FALSE_MATCH_RATE)) - least_log_ratio(1)
+    excess = float(np.quantile(strangers, 1 - FALSE_MATCH_RATE / CAMERA_MARGIN)) - least_log_ratio(
+        1
+    )
     return replace(calibration, caution=max(excess, 0))
 
 

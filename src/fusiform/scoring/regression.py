@@ -13,7 +13,7 @@ PRIOR = 0.05
 """Of a match. It is low so that the line fits best among the rare scores that earn a name."""
 STRATA = np.array([-0.3, -0.15, -0.03, 0.03, 0.12])
 """Of e. Matches and strangers weigh alike within each, as quality alone is no evidence."""
-SHRINKAGE = np.array([0.02, 0, 1, 1])
+SHRINKAGE = np.array([0.02, 0, 0.02, 0.02])
 """The precision of each term's prior, in people. It keeps a fit on a handful of them modest."""
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from fusiform import nn
-from fusiform.arrays import Floats, Ints, Points
+from fusiform.arrays import Bools, Floats, Ints, Points
 from fusiform.encoders.interface import Encoder
 from fusiform.finders.builtin.proposer import propose
 from fusiform.finders.builtin.verifier import verify
@@ -36,28 +36,35 @@ class BuiltinFinder:
         proposals = propose(self._proposer, scene.octaves, scene.min_face)
         hopes = MOST_GAIN * prominence(proposals, np.ones(len(proposals)), width, height)
         faces, is_open = _NOBODY, np.ones(len(proposals), bool)
-        for turn in _turns(proposals, hopes, main_face):
+        for turn in _turns(proposals, hopes):
             if not len(turn := turn[is_open[turn]]):
                 continue
             seen = verify(self._verifier, scene.octaves, proposals[turn])
-            if not (found := seen[seen.scores > 0.5]):
+            is_new = (seen.scores > 0.5) & _are_apart(seen.alignments, faces)
+            if not (found := seen[is_new]):
                 continue
             faces = listed(Detections.concatenate([faces, found]), width, height, scene.min_face)
-            for face in faces.alignments:
-                is_open &= coincidences(proposals, face) <= MOST_OVERLAP
+            is_open &= _are_apart(proposals, faces)
             if main_face and faces:
                 is_open &= hopes > prominence(faces.alignments, faces.scores, width, height)[0]
         return faces[: 1 if main_face else None]
 
 
-def _turns(proposals: Points, hopes: Floats, main_face: bool) -> list[Ints]:
-    """The order of verifying. A face has several proposals, and the likeliest often settles it."""
+def _turns(proposals: Points, hopes: Floats) -> list[Ints]:
+    """The order of verifying. A face has several proposals, and the likeliest often settles it.
+
+    The most hopeful goes alone, so that the main face is the same whether or not the rest follow.
+    """
     order = np.arange(len(proposals))
     leaders = separate(proposals, -order.astype(float), MOST_OVERLAP)
-    others = np.delete(order, leaders)
-    if main_face:
-        return [*np.split(leaders[np.argsort(-hopes[leaders])], [1]), others]
-    return [leaders, others]
+    return [*np.split(leaders[np.argsort(-hopes[leaders])], [1]), np.delete(order, leaders)]
+
+
+def _are_apart(alignments: Points, faces: Detections) -> Bools:
+    is_apart = np.ones(len(alignments), bool)
+    for face in faces.alignments:
+        is_apart &= coincidences(alignments, face) <= MOST_OVERLAP
+    return is_apart
 
 
 @cache
