@@ -8,6 +8,7 @@ from stand_ins import CALIBRATION, shots
 
 from fusiform.numerics.crp import local_map
 from fusiform.scoring.fitting import HeldOut, fit_calibration, fit_cohort
+from fusiform.scoring.prior import least_log_ratio
 
 
 def population(first, count, views, camera):
@@ -46,3 +47,9 @@ def test_likely_pairs_are_all_those_over_the_bar():
 )
 def test_local_map_weighs_likelihood_by_size(likelihoods, sizes, alpha, expected):
     assert local_map(np.log(likelihoods), np.array(sizes), 0.0, alpha) == expected
+
+
+def test_the_caution_is_a_floor_under_the_bar():
+    cautious = replace(CALIBRATION, caution=3)
+    bars = [least_log_ratio(count) + cautious.among(count).caution for count in (1, 10, 100, 5000)]
+    assert bars == pytest.approx([least_log_ratio(1) + 3] * 3 + [least_log_ratio(5000)])

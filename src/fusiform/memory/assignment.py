@@ -124,9 +124,10 @@ def guess_group(
     """
     groups, present = state.groups, {other.group for other in same_photo}
     supports = groups.templates.supports
-    _, rows, ratios = state.calibration.likely_pairs(template, groups.templates, 0)
+    met = float(groups.templates.supports.sum())
+    _, rows, ratios = state.calibration.among(met).likely_pairs(template, groups.templates, 0)
     ids = [groups.ids[row] for row in rows]
-    odds = prior.group_log_odds(ratios, supports[rows], float(supports.sum()))
+    odds = prior.group_log_odds(ratios, supports[rows], met)
     odds[[group in present for group in ids]] += np.log(prior.SAME_PHOTO)
     odds[[group in face.barred_groups for group in ids]] = -np.inf
     best = np.max(odds, initial=-np.inf)
@@ -161,7 +162,11 @@ def _resembling(state: MemoryState, people: Collection[int]) -> Iterator[int]:
         return
     looks, least = state.gallery.looks_of(people), prior.least_log_ratio(state.gallery.people)
     for block in _blocks(unconfirmed if len(looks) else []):
-        rows = state.calibration.likely_pairs(state.templates(block), looks, least).firsts
+        rows = (
+            state.calibration.among(np.inf)
+            .likely_pairs(state.templates(block), looks, least)
+            .firsts
+        )
         yield from (block[row] for row in np.unique(rows))
 
 

@@ -84,4 +84,6 @@ def _memberships(members: Templates, calibration: Calibration, met: float) -> Fl
     """The probability that each member belongs with the others."""
     supports = np.maximum(members.supports.sum() - members.supports, 0)
     others = calibration.templates(members.totals.sum(axis=0) - members.totals, supports)
-    return logistic(prior.group_log_odds(calibration.log_ratios(members, others), supports, met))
+    return logistic(
+        prior.group_log_odds(calibration.among(met).log_ratios(members, others), supports, met)
+    )

@@ -17,6 +17,7 @@ def cluster(faces: Templates, calibration: Calibration) -> Templates:
     Each look grows from the most typical face that is left, by taking in every face that the
     restaurant prior would seat with it. So the result does not depend on the faces' order.
     """
+    calibration = calibration.among(np.inf)  # They are one person, so no caution is needed.
     left, looks = calibration.distinct(faces), [faces[:0]]
     while len(left):
         members = _grown(left, calibration)

@@ -75,7 +75,7 @@ class _Agglomeration:
         photos: Sequence[int],
         apart: Iterable[tuple[int, int]],
     ) -> None:
-        self.calibration = calibration
+        self.calibration = calibration.among(float(faces.supports.sum()))
         self.roots: Ints = np.arange(len(faces))
         self.sizes = np.ones(len(faces), np.int64)
         self.templates, self.lengths = faces[self.roots], faces.supports.copy()

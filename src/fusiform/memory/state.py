@@ -46,7 +46,8 @@ class MemoryState:
         owners, supports, totals = self.store.looks.load(self._dimensions)
         templates = self.calibration.templates(totals, supports)
         people = np.array(owners, np.int64)
-        return Gallery(self.calibration.adapted(templates, people), templates, people)
+        calibration = self.calibration.among(len(set(owners))).adapted(templates, people)
+        return Gallery(calibration, templates, people)
 
     @cached_property
     def gate(self) -> Gallery | EntropyGate:

@@ -56,6 +56,14 @@ class Calibration:
     cohort: Cohort | None = None
     svm: CalibratedSvm | None = None
 
+    def among(self, candidates: float) -> "Calibration":
+        """Return the calibration for choosing among so many `candidates`.
+
+        The caution is a floor under the bar, so what the prior adds for their number is part of it.
+        """
+        raised = least_log_ratio(max(candidates, 1)) - least_log_ratio(1)
+        return replace(self, caution=max(self.caution - raised, 0))
+
     def adapted(self, templates: Templates, people: Ints) -> "Calibration":
         """Return the calibration for a collection in which these `people` have these `templates`.
 
