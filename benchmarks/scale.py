@@ -16,7 +16,7 @@ from fusiform.memory import assignment, corrections, queries
 from fusiform.memory.history import Step
 from fusiform.memory.intake import EncodedPhoto, IncomingPhoto, Recorder
 
-PEOPLE, PHOTOS = int(sys.argv[1]) if sys.argv[1:] else 5000, 20
+PEOPLE, PHOTOS = 5000, 20
 ENCODER, DIMENSIONS = "sface", 128
 
 

@@ -40,7 +40,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=4000)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--main-face", action="store_true", help="time only those jobs")
+    parser.add_argument("--only", nargs="+", default=[""], help="starts of the jobs' names")
     arguments = parser.parse_args()
     everything = [photo for own in lfw_people().values() for photo in own]
     photos = np.random.default_rng(0).choice(everything, arguments.photos, replace=False)
@@ -61,8 +61,7 @@ def main():
                 for name in ("sface", "hierarchy")
             },
         }
-        if arguments.main_face:
-            jobs = {name: job for name, job in jobs.items() if name.endswith("main face")}
+        jobs = {name: job for name, job in jobs.items() if name.startswith(tuple(arguments.only))}
         for command in jobs.values():
             run(*command, *photos[:20])  # Fills the caches of compiled code.
         rounds = []
