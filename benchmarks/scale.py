@@ -66,11 +66,11 @@ def recognition_times(path, people):
     return 1000 * np.diff([start, middle, time.perf_counter()]) / len(encoded)
 
 
-def main():
+def main(people=PEOPLE):
     with tempfile.TemporaryDirectory() as scratch:
-        for named in (0, PEOPLE):
+        for named in (0, people):
             path = Path(scratch, f"{named}.db")
-            people = fill(path, named)
+            people = fill(path, named, people)
             seconds, megabytes = run(FUSIFORM, "sleep", "--memory", path)
             with fusiform.Memory(path) as memory:
                 count = len(memory.people())
@@ -84,4 +84,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))
