@@ -66,11 +66,11 @@ def recognition_times(path, people):
     return 1000 * np.diff([start, middle, time.perf_counter()]) / len(encoded)
 
 
-def main(people=PEOPLE):
+def main(everyone=PEOPLE):
     with tempfile.TemporaryDirectory() as scratch:
-        for named in (0, people):
+        for named in (0, everyone):
             path = Path(scratch, f"{named}.db")
-            people = fill(path, named, people)
+            people = fill(path, named, everyone)
             seconds, megabytes = run(FUSIFORM, "sleep", "--memory", path)
             with fusiform.Memory(path) as memory:
                 count = len(memory.people())
