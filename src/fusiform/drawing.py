@@ -22,10 +22,11 @@ def marked(source: Source, marks: Sequence[tuple[tuple[int, int, int, int], str]
     """
     picture = Image.fromarray(read(source, colour=True, min_face=SMALLEST_MIN_FACE).pixels)
     pen = ImageDraw.Draw(picture)
-    line = max(max(picture.size) // 200, 2)
-    font_size = max(4 * line, 12)
-    font = ImageFont.load_default(font_size)
     for index, ((x, y, width, height), caption) in enumerate(marks):
+        # A line that suits a large photo would hide its small faces.
+        line = max(min(max(picture.size) // 200, width // 16), 2)
+        font_size = max(4 * line, 12)
+        font = ImageFont.load_default(font_size)
         colour = OTHER_COLOUR if index else MAIN_COLOUR
         pen.rectangle((x, y, x + width - 1, y + height - 1), outline=colour, width=line)
         corner = (x + line, max(y - font_size - line, 0))
