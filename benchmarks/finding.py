@@ -6,7 +6,6 @@ PHOTOS is the folder that training/README.md describes. Settings are chosen with
 """
 
 import argparse
-import csv
 from collections import defaultdict
 from pathlib import Path
 
@@ -19,13 +18,11 @@ from PIL import Image, ImageDraw, ImageFilter
 import fusiform
 from fusiform.io.resolution import FINE
 from training.coco import People
-from training.sources import Sources
+from training.sources import Sources, fairface_labels
 
 LFW_FACE = (125, 128, 95)
 """The centre and width of the central face, which LFW's own framing fixes."""
 GROUPS = 200
-AGES = {"03-Sep": "3-9", "Oct-19": "10-19"}
-"""As a spreadsheet has mangled them."""
 WITH_PEOPLE = set(Path(__file__).with_name("animals_with_people.txt").read_text().split())
 """Test photos of animals in which either finder found a real person's face. Model-labelled."""
 
@@ -70,7 +67,7 @@ def laid_on_scenes(find, photos, labels, scenes, rng):
         left, top = rng.integers(0, np.subtract(picture.size, side)).tolist()
         picture.paste(Image.open(photo).resize((side, side), Image.LANCZOS), (left, top))
         hits, row = [fills(faces, left, top, side) for faces in find(picture)], labels[photo.name]
-        for group in ("", row["race"], "aged " + AGES.get(row["age"], row["age"])):
+        for group in ("", row["race"], "aged " + row["age"]):
             groups[group].append(hits)
     for group, hits in sorted(groups.items()):
         report(f"FairFace on scenes {group}", hits)
@@ -137,12 +134,11 @@ def main():
     parser.add_argument("photos", type=Path)
     parser.add_argument("--development", action="store_true")
     given = parser.parse_args()
-    part, fairface = ("development", "train") if given.development else ("test", "val")
+    part = "development" if given.development else "test"
     splits = Sources(given.photos).splits()
     photos = {name: getattr(split, part) for name, split in splits.items()}
     scenes = photos["ade20k"] or sorted((data_folder() / "scenes").iterdir())
-    with open(given.photos / "fairface" / f"fairface_label_{fairface}.csv") as file:
-        labels = {Path(row["file"]).name: row for row in csv.DictReader(file)}
+    labels = fairface_labels(photos["fairface"][0].parent)
 
     find, rng = Finders(), np.random.default_rng(0)
     print("| What | How many | builtin | YuNet |\n|---|---|---|---|")

@@ -19,10 +19,7 @@ REPORTS = 20
 
 @dataclass(frozen=True)
 class Budget:
-    """A run ends when either is spent."""
-
     minutes: float
-    steps: int = 10**9
     rate: float = 1.0
     """A factor on the learning rates, for a run that resumes."""
 
@@ -77,7 +74,7 @@ def optimise(model: Training, budget: Budget, checkpoint: Path) -> None:
         if step == 1:
             started = time.monotonic()  # The first step compiles.
         seconds = time.monotonic() - started
-        progress = max(step / budget.steps, seconds / 60 / budget.minutes)
+        progress = seconds / 60 / budget.minutes
         if int(progress * REPORTS) > reported or step == 1:
             reported = int(progress * REPORTS)
             _save(model, checkpoint)

@@ -1,6 +1,5 @@
 """The main faces of many photos as an encoder sees them, for calibration and for benchmarks."""
 
-import csv
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,9 +14,10 @@ from fusiform.arrays import Floats, Ints
 from fusiform.parallel import ordered_map
 from fusiform.perception import Perception
 from fusiform.results import Face
+from training.sources import fairface_labels
 
-CHILDREN = {"0-2", "3-9", "03-Sep"}
-"""FairFace's age bands. Some copies of its labels went through a spreadsheet."""
+CHILDREN = {"0-2", "3-9"}
+"""Of FairFace's age bands."""
 CONDITIONS = {
     **{
         name: ALTERATIONS[name]
@@ -75,9 +75,7 @@ class Sampler:
 
 def fairface_populations(photos: Sequence[Path]) -> dict[str, list[int]]:
     """The places among these FairFace `photos`, all of one part, of each race and of children."""
-    part = photos[0].parent
-    with (part.parent / f"fairface_label_{part.name}.csv").open() as file:
-        labels = {Path(row["file"]).name: row for row in csv.DictReader(file)}
+    labels = fairface_labels(photos[0].parent)
     populations: dict[str, list[int]] = {"children": []}
     for at, photo in enumerate(photos):
         populations.setdefault(labels[photo.name]["race"], []).append(at)

@@ -1,5 +1,6 @@
 """Which photos teach, which settle settings, and which are kept for the final figures."""
 
+import csv
 from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ TRAINING_FOLDS, DEVELOPMENT_FOLDS, TEST_FOLDS = range(1, 7), range(7, 8), range(
 """Of LFW. No person is in two folds."""
 ANIMAL_CLASSES = 398
 """ImageNet's first classes."""
+MANGLED_AGES = {"03-Sep": "3-9", "Oct-19": "10-19"}
+"""Some copies of FairFace's labels went through a spreadsheet."""
 
 
 class Split(NamedTuple):
@@ -68,6 +71,15 @@ def lfw_people(folds: Container[int]) -> dict[str, list[Path]]:
         if count and fold in folds:
             people[name] = sorted((photos / name).glob("*.jpg"))
     return people
+
+
+def fairface_labels(part: Path) -> dict[str, dict[str, str]]:
+    """The race and age band of each photo in FairFace's folder `part`, by file name."""
+    with (part.parent / f"fairface_label_{part.name}.csv").open() as file:
+        return {
+            Path(row["file"]).name: row | {"age": MANGLED_AGES.get(row["age"], row["age"])}
+            for row in csv.DictReader(file)
+        }
 
 
 def _but_every(step: int, photos: list[Path]) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fusiform.arrays import Bytes
 from fusiform.encoders.interface import Encoder
-from fusiform.finders.builtin.finder import network
+from fusiform.finders.builtin.finder import networks
 from fusiform.finders.builtin.verifier import verify
 from fusiform.geometry import arcface
 from fusiform.geometry.detections import Detections
@@ -72,7 +72,7 @@ def _righted(faces: Detections, scene: Scene) -> Detections:
     """YuNet draws upright landmarks on a tilted face, so our verifier checks from all sides."""
     turns = np.stack([np.ones(4), 1j ** np.arange(4)], axis=1)
     looks = verify(
-        network("verifier"), scene.octaves, (faces.alignments[:, None] * turns).reshape(-1, 2)
+        networks()["verifier"], scene.octaves, (faces.alignments[:, None] * turns).reshape(-1, 2)
     )
     best = looks[4 * np.arange(len(faces)) + looks.scores.reshape(-1, 4).argmax(axis=1)]
     tilts = abs(np.angle(best.alignments[:, 1] / faces.alignments[:, 1]))

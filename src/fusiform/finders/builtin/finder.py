@@ -28,7 +28,7 @@ class BuiltinFinder:
     needs_colour = True
 
     def __init__(self, _: Encoder) -> None:
-        self._proposer, self._verifier = network("proposer"), network("verifier")
+        self._proposer, self._verifier = networks()["proposer"], networks()["verifier"]
 
     def find(self, scene: Scene, main_face: bool) -> Detections:
         """See `FaceFinder.find`."""
@@ -68,6 +68,6 @@ def _are_apart(alignments: Points, faces: Detections) -> Bools:
 
 
 @cache
-def network(name: str) -> nn.Network:
-    """Return the bundled "proposer" or "verifier"."""
-    return nn.Network(nn.load(WEIGHTS)[name])
+def networks() -> dict[str, nn.Network]:
+    """Return the bundled "proposer" and "verifier"."""
+    return {name: nn.Network(graph) for name, graph in nn.load(WEIGHTS).items()}
