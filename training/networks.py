@@ -92,31 +92,27 @@ class Verifier(nn.Module):
 
 
 class Encoder(nn.Module):
-    """For a crop of 112 pixels: the signature, and three feature maps on the way to it."""
+    """For a crop of 112 pixels: the signature, and two feature maps on the way to it."""
 
-    widths = (96, 96, 384)
+    widths = (96, 384)
     """Of those maps."""
 
     def __init__(self) -> None:
         super().__init__()
-        stem = Convolution(3, 48, 6, 4), Convolution(48, 48)
-        self.stages = nn.ModuleList(
-            [
-                nn.Sequential(*stem, Convolution(48, 96, 3, 2), Residual(96)),
-                nn.Sequential(Residual(96)),
-                nn.Sequential(
-                    Convolution(96, 160, 3, 2),
-                    Residual(160),
-                    Residual(160),
-                    Convolution(160, 384, 1),
-                ),
-            ]
+        self.early = nn.Sequential(
+            Convolution(3, 48, 6, 4),
+            Convolution(48, 48),
+            Convolution(48, 96, 3, 2),
+            Residual(96),
+            Residual(96),
+        )
+        self.late = nn.Sequential(
+            Convolution(96, 192, 3, 2), Residual(192), Residual(192), Convolution(192, 384, 1)
         )
         self.head = Dense(384, 128, 7, is_hidden=False)
         nn.init.constant_(self.head.norm.weight, 128**-0.5)
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, list[Tensor]]:
-        maps = [centred(pictures)]
-        for stage in self.stages:
-            maps.append(stage(maps[-1]))
-        return self.head(maps[-1]), maps[1:]
+        early = self.early(centred(pictures))
+        late = self.late(early)
+        return self.head(late), [early, late]
