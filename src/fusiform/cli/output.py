@@ -11,6 +11,7 @@ from typing import TypeVar
 import typer
 
 from fusiform.errors import PhotoError
+from fusiform.wording import counted as counted
 
 _Item = TypeVar("_Item")
 LONGEST_TABLE = 200
@@ -119,8 +120,3 @@ def stages_shown() -> Iterator[None]:
         yield
     finally:
         logger.removeHandler(handler)
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    """Return `number` with its noun: `one`, or else `many`, which by default adds an s."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
