@@ -12,6 +12,8 @@ from people import save
 import fusiform
 from fusiform import perception
 from fusiform.arrays import unit
+from fusiform.encoders import interface
+from fusiform.finders.interface import FaceFinder
 from fusiform.geometry.detections import Detections
 from fusiform.memory import intake, looks
 from fusiform.memory.gallery import Gallery
@@ -61,7 +63,7 @@ def write(path, *faces):
     return save(picture(*faces), path)
 
 
-class Finder:
+class Finder(FaceFinder):
     name = "consensus"
     quality = 0.9
     needs_colour = True
@@ -75,7 +77,7 @@ class Finder:
         return replace(found, qualities=np.full(len(columns), self.quality))
 
 
-class Encoder:
+class Encoder(interface.Encoder):
     needs_colour = True
     consensus = None
     dimensions = DIMENSIONS

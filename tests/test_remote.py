@@ -6,7 +6,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import fusiform
-from fusiform import remote
+from fusiform import batch
 from fusiform.errors import ClusterError
 
 
@@ -19,7 +19,7 @@ def client():
 
 @pytest.fixture(autouse=True)
 def small_tasks(monkeypatch):
-    monkeypatch.setattr(remote, "BATCH", 3)
+    monkeypatch.setattr(batch, "REMOTE_PHOTOS", 3)
 
 
 def test_workers_encode_as_this_process_does(client, people_folder, own_model, monkeypatch):

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -136,7 +136,7 @@ def ordered_map(
     items: Iterable[_Item],
     jobs: int | None = None,
     trivial: Callable[[_Item], bool] = lambda _: False,
-) -> Iterator[_Result]:
+) -> Generator[_Result, None, None]:
     """Map on threads, reading only a few items ahead so that memory stays bounded.
 
     Parameters

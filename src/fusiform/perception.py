@@ -1,15 +1,15 @@
 """A finder and an encoder together: from a photo to its faces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import tee
-from typing import Any, Self
+from itertools import accumulate, chain, pairwise, repeat, tee
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from fusiform.arrays import Floats, Points
-from fusiform.batch import attempts
+from fusiform.batch import attempts, in_batches
 from fusiform.encoders.interface import Encoder, EncoderLike
 from fusiform.encoders.table import DEFAULT_ENCODER, load_encoder, usual_finder
 from fusiform.errors import ClusterError, ModelError, PhotoError
@@ -22,6 +22,17 @@ from fusiform.io.photos import Photo, Source, read
 from fusiform.parallel import on_cores
 from fusiform.remote import Client
 from fusiform.results import Face, Faces, faces_of
+
+BATCH_BYTES = 3_000_000
+"""Decoded photos are worked on together until they fill about this much of the cache."""
+
+
+class Sighting(NamedTuple):
+    """A decoded photo, the faces in it, and their signatures if those were asked for."""
+
+    scene: Scene
+    detections: Detections
+    signatures: Floats | None
 
 
 @dataclass(frozen=True)
@@ -64,13 +75,28 @@ class Perception:
 
     def signatures(self, scene: Scene, alignments: Points) -> Floats:
         """Return a unit-length row for each of the `alignments` in `scene`."""
-        views = scene.sharp_enough(alignments)
-        signatures = np.empty((len(views), self.encoder.dimensions), np.float32)
-        with on_cores():
-            for own in dict.fromkeys(view for view, _ in views):
-                rows = [row for row, (view, _) in enumerate(views) if view is own]
-                signatures[rows] = self._encode(own, np.array([views[row][1] for row in rows]))
-        return signatures
+        return self._signatures([(scene, alignments)])[0]
+
+    def sightings(
+        self,
+        sources: Iterable[Source],
+        *,
+        signatures: bool = True,
+        main_face: bool = False,
+        colour: bool = False,
+    ) -> Iterator[Sighting]:
+        """Read `sources`, and find and encode their faces. Small photos are worked on together.
+
+        The options are those of `see` and `read`. Raises PhotoError at the first bad photo.
+        """
+        photos = (self.read(source, colour=colour) for source in sources)
+        for batch in in_batches(photos, lambda photo: photo.pixels.size / BATCH_BYTES):
+            scenes = list(map(Scene, batch))
+            with on_cores():
+                found = self.finder.find_all(scenes, main_face)
+            faces = [(scene, own.alignments) for scene, own in zip(scenes, found, strict=True)]
+            rows = self._signatures(faces) if signatures else repeat(None)
+            yield from map(Sighting, scenes, found, rows)
 
     def see(
         self, source: Source, *, signatures: bool = True, main_face: bool = False
@@ -96,10 +122,7 @@ class Perception:
         PhotoError
             If the photo cannot be read.
         """
-        scene = Scene(self.read(source))
-        detections = self.detect(scene, main_face=main_face)
-        rows = self.signatures(scene, detections.alignments) if signatures else None
-        return Faces(source, faces_of(scene.photo, detections, rows))
+        return Faces(source, _faces_in(self, signatures, main_face, [source])[0])
 
     def see_all(
         self,
@@ -138,12 +161,28 @@ class Perception:
         ):
             yield outcome if isinstance(outcome, PhotoError) else Faces(source, outcome or ())
 
-    def _encode(self, scene: Scene, alignments: Points) -> Floats:
+    def _signatures(self, faces: list[tuple[Scene, Points]]) -> list[Floats]:
+        views = [view for scene, alignments in faces for view in scene.sharp_enough(alignments)]
+        rows_in: dict[Scene, list[int]] = {}
+        for row, (scene, _) in enumerate(views):
+            rows_in.setdefault(scene, []).append(row)
+        signatures = np.empty((len(views), self.encoder.dimensions), np.float32)
+        with on_cores():
+            settled = [
+                (scene, self._in_register(scene, np.array([views[row][1] for row in rows])))
+                for scene, rows in rows_in.items()
+            ]
+            if settled:
+                signatures[list(chain(*rows_in.values()))] = self.encoder.all_signatures(settled)
+        bounds = accumulate((len(alignments) for _, alignments in faces), initial=0)
+        return [signatures[start:end] for start, end in pairwise(bounds)]
+
+    def _in_register(self, scene: Scene, alignments: Points) -> Points:
+        """An encoder that learned behind a consensus expects faces where that would put them."""
         encoder = self.encoder
-        # An encoder that learned behind a consensus expects faces in that one's register.
         if encoder.consensus and self.finder.name != usual_finder(encoder.name):
-            alignments = encoder.consensus.settle(scene.pyramid, alignments)
-        return encoder.signatures(scene, alignments)
+            return encoder.consensus.settle(scene.pyramid, alignments)
+        return alignments
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker is sent names, and loads the models for itself."""
@@ -152,9 +191,10 @@ class Perception:
 
 
 def _faces_in(
-    perception: Perception, signatures: bool, main_face: bool, source: Source
-) -> tuple[Face, ...]:
-    return perception.see(source, signatures=signatures, main_face=main_face).faces
+    perception: Perception, signatures: bool, main_face: bool, sources: list[Source]
+) -> list[tuple[Face, ...]]:
+    sightings = perception.sightings(sources, signatures=signatures, main_face=main_face)
+    return [faces_of(own.scene.photo, own.detections, own.signatures) for own in sightings]
 
 
 class _OnWorker:

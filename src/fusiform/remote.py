@@ -1,9 +1,8 @@
 """`ordered_map` on the workers of a Dask cluster. Dask redoes the work of a worker that dies."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, TypeVar
 from uuid import uuid4
 
@@ -12,8 +11,6 @@ from fusiform.parallel import on_cores
 
 Client = Any
 """A `distributed.Client`. Dask is optional, so its types are not imported."""
-BATCH = 32
-"""Photos to a task: enough to hide the scheduler's millisecond, and few enough to redo."""
 WAIT_SECONDS = 30
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -42,7 +39,7 @@ def remote_map(
     items: Iterable[_Item],
     client: Client,
     trivial: Callable[[_Item], bool] = lambda _: False,
-) -> Iterator[_Result]:
+) -> Generator[_Result, None, None]:
     """Map on a cluster, a few tasks ahead for each of its threads.
 
     Parameters
@@ -64,41 +61,40 @@ def remote_map(
     ClusterError
         If the cluster has no workers, or gives up.
     """
-    pending: deque[tuple[list[_Item], Any]] = deque()
-    remaining, ahead = iter(items), 0
+    pending: deque[tuple[_Item, Any]] = deque()
+    ahead = 0
 
-    def finish() -> Iterator[_Result]:
-        batch, future = pending.popleft()
-        results = iter(_awaited(future, client) if future else [])
-        return (work(item) if trivial(item) else next(results) for item in batch)
+    def oldest() -> _Result:
+        item, future = pending.popleft()
+        return _awaited(future, client) if future else work(item)
 
     try:
-        while batch := list(islice(remaining, BATCH)):
-            sent = [item for item in batch if not trivial(item)]
-            # Handed over in one piece, so that Dask does not search the items for its own keys.
-            pending.append(
-                (batch, sent and client.submit(_Task(work, sent), key=f"fusiform-{uuid4().hex}"))
-            )
-            if sent and len(pending) >= ahead:
+        for item in items:
+            future = None
+            if not trivial(item):
+                # Handed over in one piece, so that Dask does not search the item for its own keys.
+                future = client.submit(_Task(work, item), key=f"fusiform-{uuid4().hex}")
+            pending.append((item, future))
+            if future and len(pending) >= ahead:
                 ahead = 3 * max(sum(client.nthreads().values()), 1)
             while len(pending) > ahead:
-                yield from finish()
+                yield oldest()
         while pending:
-            yield from finish()
+            yield oldest()
     finally:
         client.cancel([future for _, future in pending if future])
 
 
 class _Task:
-    def __init__(self, work: Callable[[Any], Any], items: list[Any]) -> None:
-        self.work, self.items = work, items
+    def __init__(self, work: Callable[[Any], Any], item: Any) -> None:
+        self.work, self.item = work, item
 
-    def __call__(self) -> list[Any]:
+    def __call__(self) -> Any:
         with on_cores(1):
-            return [self.work(item) for item in self.items]
+            return self.work(self.item)
 
 
-def _awaited(future: Any, client: Client) -> list[Any]:
+def _awaited(future: Any, client: Client) -> Any:
     from distributed import KilledWorker
     from distributed.client import FutureCancelledError
 

@@ -104,7 +104,7 @@ def test_no_scale_overlaps_another_in_the_mosaic(sizes):
     mosaic, corners = proposer._mosaic(tiles)
     assert cv2.connectedComponents(mosaic[..., 0])[0] == len(tiles) + 1
     for tile, corner in zip(tiles, corners, strict=True):
-        top, left = int(corner.imag), int(corner.real)
+        top, left = corner[::-1]
         assert mosaic[top : top + len(tile), left : left + tile.shape[1]].min() == 255
 
 
@@ -117,6 +117,26 @@ def test_a_small_face_is_encoded_from_more_pixels_than_the_search_decoded():
     encode = partial(fusiform.encode, finder="builtin")
     ours, whole, coarse = (encode([own]).signatures[0] for own in (photo, decoded, halved))
     assert 1 - ours @ whole < (1 - coarse @ whole) / 2
+
+
+@pytest.mark.parametrize("main_face", [False, True])
+def test_photos_that_are_worked_on_together_give_what_each_gives_alone(main_face):
+    pair = np.hstack([photo_of(0), np.rot90(photo_of(1))])
+    photos = [
+        photo_of(2),
+        blank(),
+        pair,
+        b"broken",
+        np.zeros((3, 3), np.uint8),
+        portrait()[::3, ::3],
+    ]
+    together = fusiform.encode(5 * photos, main_face=main_face, jobs=1)
+    alone = [fusiform.encode([photo], main_face=main_face) for photo in photos]
+    assert [len(own.boxes) for own in alone] == [1, 0, 2 - main_face, 0, 0, 1]
+    assert together.boxes.tolist() == [box for own in 5 * alone for box in own.boxes.tolist()]
+    expected = np.concatenate([own.signatures for own in 5 * alone])
+    assert np.vecdot(together.signatures, expected).min() > 0.9999
+    assert len(together.errors) == 5
 
 
 def test_the_bundled_file_is_small():

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from fusiform.geometry import alignments
 from fusiform.geometry.pyramid import OUTSIDE, Pyramid
+from fusiform.geometry.suppression import separate
 from fusiform.hierarchy.consensus import vote
 
 
@@ -32,7 +33,7 @@ def test_beyond_the_edge_is_missing_not_repeated():
 
 def test_separate_keeps_neighbours_and_drops_parts_of_a_stronger_face():
     found = np.array([[100 + 100j, 100], [110 + 110j, 30], [200 + 100j, 100]])
-    assert alignments.separate(found, np.array([2.0, 1, 3]), 0.5).tolist() == [2, 0]
+    assert separate(found, np.array([2.0, 1, 3]), 0.5).tolist() == [2, 0]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 500), (500, 3)])

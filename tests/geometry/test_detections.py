@@ -51,10 +51,11 @@ def test_malformed_detections_are_refused(field, value, reason):
 
 def test_a_small_face_in_front_of_a_large_one_is_another_face():
     nested = np.array([[200 + 100j, 150], [240 + 140j, 50], [205 + 95j, 110]])
-    faces = listed(Detections.estimated(nested, np.array([0.9, 0.99, 0.8])), 400, 200, 20)
+    candidates = Detections.estimated(nested, np.array([0.9, 0.99, 0.8]))
+    faces = candidates[listed(candidates, 400, 200, 20)]
     assert faces.widths.tolist() == [150, 50]
 
 
 @pytest.mark.parametrize(("min_face", "scores"), [(45, [0.8, 0.99]), (50, [0.8]), (99, [])])
 def test_each_face_is_listed_once_and_the_large_central_one_first(min_face, scores):
-    assert listed(FACES, 400, 200, min_face).scores.tolist() == scores
+    assert FACES[listed(FACES, 400, 200, min_face)].scores.tolist() == scores

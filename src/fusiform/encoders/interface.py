@@ -1,9 +1,11 @@
 """What the rest of the product needs from an encoder."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from fusiform.arrays import Floats, Points
 from fusiform.geometry.scene import Scene
@@ -38,6 +40,10 @@ class Encoder(ABC):
     @abstractmethod
     def signatures(self, scene: Scene, alignments: Points) -> Floats:
         """Return a unit-length float32 row for each of the `alignments` in `scene`."""
+
+    def all_signatures(self, faces: Sequence[tuple[Scene, Points]]) -> Floats:
+        """Return the `signatures` of one or more scenes' `faces`, perhaps more quickly."""
+        return np.concatenate([self.signatures(*own) for own in faces])
 
     def tune(self, faces: Iterable[tuple[Scene, Points]]) -> None:  # noqa: B027
         """Learn from sample faces how to run more quickly, if it can. Its fingerprint stays."""

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, Points, unit
-from fusiform.encoders.interface import Encoder
+from fusiform.arrays import Bytes, Floats, Points
+from fusiform.encoders.network import NetworkEncoder
 from fusiform.encoders.onnx_float import FloatNetwork
 from fusiform.encoders.onnx_quantised import ActivationRanges, measure, quantised_network
 from fusiform.errors import ModelError
-from fusiform.geometry.arcface import SIDE, crops, outputs
+from fusiform.geometry.arcface import SIDE, crops
 from fusiform.geometry.scene import Scene
 from fusiform.io import downloads, model_files
 from fusiform.io.files import replacing
@@ -33,7 +33,7 @@ _BLANK = np.zeros((1, SIDE, SIDE, 3), np.uint8)
 _Runner = Callable[[Bytes], Floats]
 
 
-class OnnxEncoder(Encoder):
+class OnnxEncoder(NetworkEncoder):
     """A network that takes 112 x 112 RGB, channels first, and gives one vector.
 
     It runs in 8 bits if its ranges lie beside its calibration, and otherwise in OpenCV.
@@ -54,7 +54,6 @@ class OnnxEncoder(Encoder):
     """
 
     calibration_path: Path
-    needs_colour = True
 
     def __init__(
         self, read: Callable[[], bytes], checksum: str, name: str, calibration_path: Path
@@ -84,10 +83,6 @@ class OnnxEncoder(Encoder):
         if stored.fingerprint != self.fingerprint:
             raise ModelError(f"{self.name} has changed since it was calibrated; {advice}")
         return stored.calibration
-
-    def signatures(self, scene: Scene, alignments: Points) -> Floats:
-        """See `Encoder.signatures`."""
-        return unit(self._outputs(scene, alignments))
 
     def tune(self, faces: Iterable[tuple[Scene, Points]]) -> None:
         """Measure and save the ranges with which it runs in 8 bits, if it then runs accurately."""
@@ -129,10 +124,7 @@ class OnnxEncoder(Encoder):
         return network, network.fingerprint
 
     def _sface_log_odds(self, scene: Scene, alignments: Points) -> Floats:
-        return np.linalg.norm(self._outputs(scene, alignments), axis=1) - SFACE_EVEN_LENGTH
-
-    def _outputs(self, scene: Scene, alignments: Points) -> Floats:
-        return outputs(self._network, scene.photo.pixels, alignments).reshape(-1, self.dimensions)
+        return np.linalg.norm(self._outputs([(scene, alignments)]), axis=1) - SFACE_EVEN_LENGTH
 
 
 def load_file(path: Path) -> OnnxEncoder:

@@ -4,12 +4,13 @@ from functools import partial
 
 from fusiform.encoders.hierarchy import bundled_hierarchy
 from fusiform.encoders.interface import Encoder
+from fusiform.finders.interface import FaceFinder
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 from fusiform.hierarchy.consensus.finder import Finder
 
 
-class ConsensusFinder:
+class ConsensusFinder(FaceFinder):
     """The `consensus` as a `FaceFinder`. Close calls go to the `encoder`, if it can judge."""
 
     name = "consensus"

@@ -10,6 +10,7 @@ from fusiform.arrays import Bytes
 from fusiform.encoders.interface import Encoder
 from fusiform.finders.builtin.finder import networks
 from fusiform.finders.builtin.verifier import verify
+from fusiform.finders.interface import FaceFinder
 from fusiform.geometry import arcface
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.listing import listed
@@ -26,7 +27,7 @@ MOST_TILT_ERROR = 0.2
 """In radians."""
 
 
-class YuNetFinder:
+class YuNetFinder(FaceFinder):
     """YuNet as a `FaceFinder`. Our verifier corrects its faces' tilt, and gives their quality.
 
     Raises ModelError if the network cannot be read or downloaded.
@@ -49,8 +50,8 @@ class YuNetFinder:
         # YuNet loses faces of more than some hundred pixels, so close-ups get a second pass.
         sides = [side, LEAST_SIDE] if side > 1.25 * LEAST_SIDE else [side]
         candidates = Detections.concatenate(self._detect(pixels, own / longer) for own in sides)
-        faces = listed(candidates, width, height, scene.min_face)[: 1 if main_face else None]
-        return _righted(faces, scene)
+        rows = listed(candidates, width, height, scene.min_face)
+        return _righted(candidates[rows[: 1 if main_face else None]], scene)
 
     def _detect(self, pixels: Bytes, scale: float) -> Detections:
         size = tuple(max(round(length * scale), 1) for length in pixels.shape[1::-1])
@@ -71,9 +72,8 @@ class YuNetFinder:
 def _righted(faces: Detections, scene: Scene) -> Detections:
     """YuNet draws upright landmarks on a tilted face, so our verifier checks from all sides."""
     turns = np.stack([np.ones(4), 1j ** np.arange(4)], axis=1)
-    looks = verify(
-        networks()["verifier"], scene.octaves, (faces.alignments[:, None] * turns).reshape(-1, 2)
-    )
+    aims = (faces.alignments[:, None] * turns).reshape(-1, 2)
+    looks = verify(networks()["verifier"], [scene] * len(aims), aims)
     best = looks[4 * np.arange(len(faces)) + looks.scores.reshape(-1, 4).argmax(axis=1)]
     tilts = abs(np.angle(best.alignments[:, 1] / faces.alignments[:, 1]))
     is_wrong = ((best.scores > 0.5) & (tilts > MOST_TILT_ERROR))[:, None]

@@ -5,12 +5,11 @@ in face widths from the bridge of the nose, lies at `centre + axis * p` in the p
 is the face's width and its angle is the tilt. Arrays of alignments have shape (n, 2).
 """
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
-from fusiform.arrays import Floats, Ints, Points
+from fusiform.arrays import Floats, Points
 
 BOX_ASPECT = 1.3
 """Height over width of a face's box, which runs from the hairline to the chin."""
@@ -66,50 +65,22 @@ def from_box(box: Box) -> Points:
     return np.array([complex(x + width / 2, y + height / 2), np.sqrt(width * height / BOX_ASPECT)])
 
 
-def overlaps(alignments: Points, alignment: Points) -> Floats:
-    """The share of the smaller box that each of `alignments` has in common with `alignment`."""
-    offsets, widths, width = (
-        alignments[:, 0] - alignment[0],
-        abs(alignments[:, 1]),
-        abs(alignment[1]),
-    )
-    reach, smaller = (widths + width) / 2, np.minimum(widths, width)
-    across = np.clip(reach - abs(offsets.real), 0, smaller)
-    down = np.clip(reach - abs(offsets.imag) / BOX_ASPECT, 0, smaller)
-    return across * down / smaller**2
+def intersections(alignments: Points, others: Points, aspect: float = BOX_ASPECT) -> Floats:
+    """The area that upright boxes of this `aspect` round `alignments` and `others` share."""
+    offsets = alignments[..., 0] - others[..., 0]
+    widths, other_widths = abs(alignments[..., 1]), abs(others[..., 1])
+    reach, smaller = (widths + other_widths) / 2, np.minimum(widths, other_widths)
+    across = (reach - abs(offsets.real)).clip(0, smaller)
+    return across * aspect * (reach - abs(offsets.imag) / aspect).clip(0, smaller)
 
 
-def coincidences(alignments: Points, alignment: Points) -> Floats:
+def overlaps(alignments: Points, others: Points) -> Floats:
+    """The share of the smaller box that `alignments` have in common with `others`, or with one."""
+    smaller = np.minimum(abs(alignments[..., 1]), abs(others[..., 1]))
+    return intersections(alignments, others) / (BOX_ASPECT * smaller**2)
+
+
+def coincidences(alignments: Points, others: Points) -> Floats:
     """As `overlaps`, but zero for a much smaller or larger face: a child may be held in front."""
-    ratios = abs(np.log(abs(alignments[:, 1]) / abs(alignment[1])))
-    return overlaps(alignments, alignment) * (ratios < np.log(MOST_SIZE_RATIO))
-
-
-def separate(
-    alignments: Points,
-    strengths: Floats,
-    most_overlap: float,
-    measure: Callable[[Points, Points], Floats] = overlaps,
-) -> Ints:
-    """Suppress non-maxima, greedily.
-
-    Parameters
-    ----------
-    alignments, strengths
-        The candidates, and what ranks them.
-    most_overlap
-        The most that two survivors may overlap.
-    measure
-        Of that overlap.
-
-    Returns
-    -------
-    ndarray
-        The survivors' indices, strongest first.
-    """
-    waiting, kept = np.argsort(-strengths, kind="stable"), []
-    while len(waiting):
-        kept.append(waiting[0])
-        waiting = waiting[1:]
-        waiting = waiting[measure(alignments[waiting], alignments[kept[-1]]) <= most_overlap]
-    return np.array(kept, np.intp)
+    ratios = abs(np.log(abs(alignments[..., 1] / others[..., 1])))
+    return overlaps(alignments, others) * (ratios < np.log(MOST_SIZE_RATIO))

@@ -1,12 +1,9 @@
 """The square crop that face networks take, as ArcFace (Deng et al., 2019) laid it out."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, Points
+from fusiform.arrays import Bytes, Points
 from fusiform.geometry.crops import crop
-from fusiform.parallel import shared_rows
 
 SIDE = 112
 ALIGNMENT = np.array([56.5 + 65.5j, 84])
@@ -21,11 +18,6 @@ def crops(pixels: Bytes, alignments: Points) -> Bytes:
     """Return the faces at `alignments` in RGB `pixels`, with shape (n, 112, 112, 3)."""
     faces = [crop(pixels, alignment, SIDE, ALIGNMENT) for alignment in alignments]
     return np.array(faces, np.uint8).reshape(-1, SIDE, SIDE, 3)
-
-
-def outputs(network: Callable[[Bytes], Floats], pixels: Bytes, alignments: Points) -> Floats:
-    """Return what `network` gives for those `crops`, using any cores that are idle."""
-    return shared_rows(lambda own: network(crops(pixels, own)), alignments, least=1)
 
 
 def align(landmarks: Points) -> Points:

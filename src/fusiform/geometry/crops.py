@@ -1,5 +1,7 @@
 """Upright colour crops of faces."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -32,16 +34,19 @@ def crop(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
         pixels, alignment = around(pixels, alignment, -reach, reach)
         small = cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
         pixels, alignment = np.asarray(small, np.uint8), alignment / shrink
-    return warped(pixels, alignment, side, target)
+    return warped([pixels], alignment[None], side, target)[0]
 
 
-def warped(pixels: Bytes, alignment: Points, side: int, target: Points) -> Bytes:
-    """Return what `crop` does, from `pixels` that are near the crop's own resolution already."""
-    turn = target[1] / alignment[1]
+def warped(pictures: Sequence[Bytes], alignments: Points, side: int, target: Points) -> Bytes:
+    """Return a `crop` from each of `pictures`, which are near the crop's own resolution already."""
+    turns = target[1] / alignments[:, 1]
     # OpenCV counts from the first pixel's centre, and alignments from its corner.
-    shift = target[0] - turn * alignment[0] + (turn - 1) * (0.5 + 0.5j)
-    warp = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
-    return np.asarray(cv2.warpAffine(pixels, warp, (side, side)), np.uint8)
+    shifts = target[0] - turns * alignments[:, 0] + (turns - 1) * (0.5 + 0.5j)
+    rows = [[turns.real, -turns.imag, shifts.real], [turns.imag, turns.real, shifts.imag]]
+    crops = np.empty((len(pictures), side, side, *pictures[0].shape[2:]), np.uint8)
+    for picture, warp, own in zip(pictures, np.array(rows).transpose(2, 0, 1), crops, strict=True):
+        cv2.warpAffine(picture, warp, (side, side), own)
+    return crops
 
 
 def around(pixels: Bytes, alignment: Points, near: complex, far: complex) -> tuple[Bytes, Points]:

@@ -91,4 +91,6 @@ class Detections:
 
     def scaled(self, factor: float) -> Self:
         """Return the same faces in a copy of the photo that is `factor` times as large."""
+        if factor == 1:
+            return self
         return replace(self, alignments=self.alignments * factor, landmarks=self.landmarks * factor)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from fusiform.arrays import Floats, Points
-from fusiform.geometry.alignments import coincidences, separate
+from fusiform.arrays import Floats, Ints, Points
+from fusiform.geometry.alignments import coincidences
 from fusiform.geometry.detections import Detections
+from fusiform.geometry.suppression import separate
 
 MOST_OVERLAP = 0.5
 """Two boxes that share more than this of the smaller one show the same face."""
@@ -34,7 +35,13 @@ def prominence(
     return scores * abs(alignments[:, 1]) * np.exp(-8 * off_centre)
 
 
-def listed(candidates: Detections, width: float, height: float, min_face: float) -> Detections:
+def listed(
+    candidates: Detections,
+    width: float | Floats,
+    height: float | Floats,
+    min_face: float | Floats,
+    photos: Ints | None = None,
+) -> Ints:
     """Drop the narrow candidates, suppress the non-maxima, and sort the rest.
 
     Parameters
@@ -42,14 +49,17 @@ def listed(candidates: Detections, width: float, height: float, min_face: float)
     candidates
         In any order, and any number to a face.
     width, height, min_face
-        The photo's size and the narrowest face wanted, in the candidates' pixels.
+        The size of the photo, or of each one's photo, and the narrowest face wanted there.
+    photos
+        Which photo each is in, if there are several.
 
     Returns
     -------
-    Detections
-        One for each face, the most prominent first.
+    ndarray
+        The index of one candidate for each face: by photo, and then the most prominent first.
     """
-    wide = candidates[candidates.widths >= SIZE_TOLERANCE * min_face]
-    faces = wide[separate(wide.alignments, wide.scores, MOST_OVERLAP, coincidences)]
-    ranks = prominence(faces.alignments, faces.scores, width, height)
-    return faces[np.argsort(-ranks, kind="stable")]
+    alignments, scores = candidates.alignments, candidates.scores
+    photos = np.zeros(len(candidates), np.intp) if photos is None else photos
+    wide = np.flatnonzero(candidates.widths >= SIZE_TOLERANCE * min_face)
+    rows = wide[separate(alignments[wide], scores[wide], MOST_OVERLAP, coincidences, photos[wide])]
+    return rows[np.lexsort((-prominence(alignments, scores, width, height)[rows], photos[rows]))]

@@ -1,5 +1,7 @@
 """A picture and its halvings."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -22,4 +24,4 @@ def octaves(pixels: Bytes, shortest: int) -> list[Bytes]:
 
 def nearest_octave(shrink: float, count: int) -> int:
     """Return which of `count` octaves is nearest to being `shrink` times smaller than the first."""
-    return min(max(int(np.log2(shrink) + 0.5), 0), count - 1)
+    return min(max(int(math.log2(shrink) + 0.5), 0), count - 1)

@@ -5,14 +5,14 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice, tee
 
 import numpy as np
 from PIL import Image
 
 from fusiform.arrays import Bools, Floats, Points
-from fusiform.batch import attempts
+from fusiform.batch import Work, attempts
 from fusiform.errors import PhotoError
 from fusiform.finders.table import finder_row
 from fusiform.geometry import crops
@@ -25,7 +25,7 @@ from fusiform.memory.file_identity import digest_of, file_of, miniature_of, pixe
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import File, StoredPhoto
-from fusiform.perception import Perception
+from fusiform.perception import Perception, Sighting
 from fusiform.remote import Client
 
 BATCH = 256
@@ -127,13 +127,14 @@ def encode(
         All of them in order, the wanted ones with `encoded` or `error` set.
     """
 
-    def task(
-        photo: IncomingPhoto,
-    ) -> tuple[Source, Callable[[Source], tuple[bytes, EncodedPhoto]] | None]:
+    @cache
+    def work(must_hash: bool) -> Work[tuple[bytes, EncodedPhoto]]:
+        return partial(_hash_and_encode, perception(), must_hash)
+
+    def task(photo: IncomingPhoto) -> tuple[Source, Work[tuple[bytes, EncodedPhoto]] | None]:
         if photo.error or not is_wanted(photo):
             return photo.source, None
-        must_hash = not (photo.stored or photo.digest)
-        return photo.source, partial(_hash_and_encode, perception(), must_hash)
+        return photo.source, work(not (photo.stored or photo.digest))
 
     waiting, sent = tee(photos)
     for outcome, photo in zip(attempts(map(task, sent), jobs, client), waiting, strict=False):
@@ -145,10 +146,12 @@ def encode(
 
 
 def _hash_and_encode(
-    perception: Perception, must_hash: bool, source: Source
-) -> tuple[bytes, EncodedPhoto]:
-    digest = digest_of(source) if must_hash else b""
-    return digest, encode_photo(perception, source, main_face=False)
+    perception: Perception, must_hash: bool, sources: list[Source]
+) -> list[tuple[bytes, EncodedPhoto]]:
+    digests = [digest_of(source) if must_hash else b"" for source in sources]
+    sightings = perception.sightings(sources, colour=True)
+    encoded = (_encoded(perception, own, main_face=False) for own in sightings)
+    return list(zip(digests, encoded, strict=True))
 
 
 def encode_photo(perception: Perception, source: Source, *, main_face: bool) -> EncodedPhoto:
@@ -163,15 +166,21 @@ def encode_photo(perception: Perception, source: Source, *, main_face: bool) -> 
 
 def encode_scene(perception: Perception, scene: Scene, *, main_face: bool = False) -> EncodedPhoto:
     """Do as `encode_photo` for a `scene` that is decoded already, in colour."""
-    photo = scene.photo
     detections = perception.detect(scene, main_face=main_face)
+    signatures = perception.signatures(scene, detections.alignments)
+    return _encoded(perception, Sighting(scene, detections, signatures), main_face=main_face)
+
+
+def _encoded(perception: Perception, sighting: Sighting, *, main_face: bool) -> EncodedPhoto:
+    (scene, detections, signatures), photo = sighting, sighting.scene.photo
+    assert signatures is not None
     return EncodedPhoto(
         width=photo.width,
         height=photo.height,
         finder=perception.finder.name,
         min_face=None if main_face else photo.min_face,
         detections=detections.scaled(photo.reduction),
-        signatures=perception.signatures(scene, detections.alignments),
+        signatures=signatures,
         thumbnails=[_thumbnail(*view) for view in scene.sharp_enough(detections.alignments)],
         pixel_digest=pixel_digest_of(photo.pixels),
         miniature=miniature_of(photo.pixels),

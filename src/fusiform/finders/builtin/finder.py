@@ -1,6 +1,8 @@
 """The two stages as a `FaceFinder`."""
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +12,12 @@ from fusiform.arrays import Bools, Floats, Ints, Points
 from fusiform.encoders.interface import Encoder
 from fusiform.finders.builtin.proposer import propose
 from fusiform.finders.builtin.verifier import verify
-from fusiform.geometry.alignments import coincidences, separate
+from fusiform.finders.interface import FaceFinder
+from fusiform.geometry.alignments import coincidences
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.listing import MOST_OVERLAP, listed, prominence
 from fusiform.geometry.scene import Scene
+from fusiform.geometry.suppression import overlapping, separate
 
 WEIGHTS = Path(__file__).parents[2] / "models" / "finder.safetensors"
 MOST_GAIN = 1.5
@@ -21,7 +25,7 @@ MOST_GAIN = 1.5
 _NOBODY = Detections.estimated(np.empty((0, 2), complex), np.empty(0))
 
 
-class BuiltinFinder:
+class BuiltinFinder(FaceFinder):
     """Finds faces at any tilt. It works alike for every encoder."""
 
     name = "builtin"
@@ -32,39 +36,65 @@ class BuiltinFinder:
 
     def find(self, scene: Scene, main_face: bool) -> Detections:
         """See `FaceFinder.find`."""
-        height, width = scene.photo.pixels.shape[:2]
-        proposals = propose(self._proposer, scene.octaves, scene.min_face)
-        hopes = MOST_GAIN * prominence(proposals, np.ones(len(proposals)), width, height)
-        faces, is_open = _NOBODY, np.ones(len(proposals), bool)
-        for turn in _turns(proposals, hopes):
+        return self.find_all([scene], main_face)[0]
+
+    def find_all(self, scenes: Sequence[Scene], main_face: bool) -> list[Detections]:
+        """See `FaceFinder.find_all`. The proposals of all the scenes are worked on together."""
+        proposals, photos = propose(self._proposer, scenes)
+        limits = [(*scene.photo.pixels.shape[1::-1], scene.min_face) for scene in scenes]
+        widths, heights, min_faces = np.array(limits)[photos].T
+        hopes = MOST_GAIN * prominence(proposals, np.ones(len(proposals)), widths, heights)
+        is_open = np.ones(len(proposals), bool)
+        faces, origins = _NOBODY, np.empty(0, np.intp)  # Each face, and its proposal.
+        for turn in _turns(proposals, photos, hopes):
             if not len(turn := turn[is_open[turn]]):
                 continue
-            seen = verify(self._verifier, scene.octaves, proposals[turn])
-            is_new = (seen.scores > 0.5) & _are_apart(seen.alignments, faces)
-            if not (found := seen[is_new]):
+            seen = verify(self._verifier, [scenes[own] for own in photos[turn]], proposals[turn])
+            is_new = seen.scores > 0.5
+            if faces and is_new.any():
+                is_new &= _are_apart(seen.alignments, photos[turn], faces, photos[origins])
+            if not is_new.any():
                 continue
-            faces = listed(Detections.concatenate([faces, found]), width, height, scene.min_face)
-            is_open &= _are_apart(proposals, faces)
-            if main_face and faces:
-                is_open &= hopes > prominence(faces.alignments, faces.scores, width, height)[0]
-        return faces[: 1 if main_face else None]
+            faces, origins = (
+                Detections.concatenate([faces, seen[is_new]]),
+                np.r_[origins, turn[is_new]],
+            )
+            rows = listed(
+                faces, widths[origins], heights[origins], min_faces[origins], photos[origins]
+            )
+            faces, origins = faces[rows], origins[rows]
+            is_open[is_open] = _are_apart(
+                proposals[is_open], photos[is_open], faces, photos[origins]
+            )
+            if main_face:
+                best = np.zeros(len(scenes))
+                ranks = prominence(
+                    faces.alignments, faces.scores, widths[origins], heights[origins]
+                )
+                np.maximum.at(best, photos[origins], ranks)
+                is_open &= hopes > best[photos]
+        bounds = pairwise(photos[origins].searchsorted(np.arange(len(scenes) + 1)))
+        return [faces[start : min(end, start + 1) if main_face else end] for start, end in bounds]
 
 
-def _turns(proposals: Points, hopes: Floats) -> list[Ints]:
+def _turns(proposals: Points, photos: Ints, hopes: Floats) -> list[Ints]:
     """The order of verifying. A face has several proposals, and the likeliest often settles it.
 
-    The most hopeful goes alone, so that the main face is the same whether or not the rest follow.
+    Each photo's most hopeful goes first, so that its main face is the same whether or not the rest
+    follow.
     """
     order = np.arange(len(proposals))
-    leaders = separate(proposals, -order.astype(float), MOST_OVERLAP)
-    return [*np.split(leaders[np.argsort(-hopes[leaders])], [1]), np.delete(order, leaders)]
+    leaders = separate(proposals, -order.astype(float), MOST_OVERLAP, photos=photos)
+    leaders = leaders[np.argsort(-hopes[leaders])]
+    firsts = np.unique(photos[leaders], return_index=True)[1]
+    return [leaders[firsts], np.delete(leaders, firsts), np.delete(order, leaders)]
 
 
-def _are_apart(alignments: Points, faces: Detections) -> Bools:
-    is_apart = np.ones(len(alignments), bool)
-    for face in faces.alignments:
-        is_apart &= coincidences(alignments, face) <= MOST_OVERLAP
-    return is_apart
+def _are_apart(alignments: Points, photos: Ints, faces: Detections, faces_photos: Ints) -> Bools:
+    """Whether each of `alignments` is none of the `faces` in its photo."""
+    both, count = np.concatenate([alignments, faces.alignments]), len(alignments)
+    lower, higher = overlapping(both, MOST_OVERLAP, coincidences, np.r_[photos, faces_photos])
+    return np.bincount(lower[higher >= count], minlength=count)[:count] == 0
 
 
 @cache

@@ -1,12 +1,17 @@
 """The first stage: one convolutional pass over every scale of a photo."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, Points
+from fusiform.arrays import Bytes, Floats, Ints, Points
+from fusiform.geometry.alignments import intersections
 from fusiform.geometry.octaves import octaves
+from fusiform.geometry.scene import Scene
+from fusiform.geometry.suppression import separate
 
 CELL = 8
 """The network answers once for each square of this many pixels."""
@@ -20,7 +25,7 @@ MOST_OVERLAP = 0.4
 """Two proposals with more than this intersection over union are one."""
 
 
-def propose(network: Callable[[Bytes], Floats], levels: list[Bytes], min_face: float) -> Points:
+def propose(network: Callable[[Bytes], Floats], scenes: Sequence[Scene]) -> tuple[Points, Ints]:
     """Find the places that may hold a face.
 
     Parameters
@@ -28,56 +33,76 @@ def propose(network: Callable[[Bytes], Floats], levels: list[Bytes], min_face: f
     network
         Gives six numbers for each cell: a logit, the offset of the face's centre in cells, twice
         the log of its width over `TYPICAL_WIDTH`, and the cosine and sine of its tilt.
-    levels
-        The photo's octaves.
-    min_face
-        The narrowest face wanted, in the first octave's pixels.
+    scenes
+        One or more.
 
     Returns
     -------
-    ndarray
-        Rough alignments in those pixels, the likeliest first.
+    proposals, photos
+        Rough alignments, and the index of each one's scene. In a scene, the likeliest is first.
     """
-    shrink = min_face / NARROWEST
-    level = min(max(int(np.log2(shrink)), 0), len(levels) - 1)
-    factor = 2**level / shrink
-    if min(levels[level].shape[:2]) * factor < SHORTEST_SIDE:
-        return np.empty((0, 2), complex)
-    finest = np.asarray(cv2.resize(levels[level], None, fx=factor, fy=factor), np.uint8)
-    mosaic, corners = _mosaic(octaves(finest, SHORTEST_SIDE))
-
-    cells = network(mosaic)
-    rows, columns = np.nonzero(cells[..., 0] > LEAST_LOGIT)
-    logits, right, down, size, cosine, sine = cells[rows, columns].astype(np.float64).T
-    middles = CELL * (columns + 0.5 + 1j * (rows + 0.5))
-    # Each cell belongs to the last tile that starts above it and to its left.
-    offsets = middles[:, None] - corners + CELL / 2 * (1 + 1j)
-    is_past = (offsets.real >= 0) & (offsets.imag >= 0)
-    tiles = np.where(is_past, np.arange(len(corners)), 0).max(axis=1)
-    centres = middles + CELL * (right + 1j * down) - corners[tiles]
+    # Each step is done for all the scenes in turn, while its code and weights are in the cache.
+    mosaics = [_mosaic(_tiles(scene)) for scene in scenes]
+    answers = [network(mosaic.pixels) for mosaic in mosaics]
+    cells = list(map(_likely_cells, answers, mosaics))
+    counts = list(map(len, cells))
+    logits, right, down, size, cosine, sine, x, y, tiles = np.concatenate(cells).T
+    centres = x + 1j * y + CELL * (right + 1j * down)
     axes = TYPICAL_WIDTH * np.exp(size.clip(-2, 2) / 2 + 1j * np.arctan2(sine, cosine))
-    alignments = np.stack([centres, axes], axis=1) * (shrink * 2.0**tiles)[:, None]
-    return alignments[_maxima(alignments, logits)]
+    shrinks = np.repeat([scene.min_face / NARROWEST for scene in scenes], counts) * 2**tiles
+    alignments = np.stack([centres, axes], axis=1) * shrinks[:, None]
+    photos = np.arange(len(scenes)).repeat(counts)
+    maxima = separate(alignments, logits, MOST_OVERLAP, _intersection_over_union, photos)
+    return alignments[maxima], photos[maxima]
 
 
-def _mosaic(tiles: list[Bytes]) -> tuple[Bytes, Points]:
-    """The first tile with the rest in a row along its longer side, and each one's corner.
+class _Mosaic(NamedTuple):
+    pixels: Bytes
+    corners: Ints
+    """The x and y of each tile."""
+
+
+def _tiles(scene: Scene) -> list[Bytes]:
+    """The photo at the scale that suits its narrowest face, and at each halving of that."""
+    shrink = scene.min_face / NARROWEST
+    level = min(max(int(math.log2(shrink)), 0), len(scene.octaves) - 1)
+    pixels, factor = scene.octaves[level], 2**level / shrink
+    if min(pixels.shape[:2]) * factor < SHORTEST_SIDE:
+        return []
+    finest = np.asarray(cv2.resize(pixels, None, fx=factor, fy=factor), np.uint8)
+    return octaves(finest, SHORTEST_SIDE)
+
+
+def _mosaic(tiles: list[Bytes]) -> _Mosaic:
+    """The first tile with the rest in a row along its longer side.
 
     One large picture costs much less than many small ones. A cell of black parts the tiles.
     """
-    spans = np.array([tile.shape[1::-1] for tile in tiles]) + CELL
-    along = int(spans[0, 1] > spans[0, 0])
-    corners = np.full(spans.shape, CELL)
-    corners[1:, 1 - along] += spans[0, 1 - along]
-    corners[2:, along] += spans[1:-1, along].cumsum()
-    width, height = (corners + spans).max(axis=0)
-    mosaic = np.zeros((height, width, 3), np.uint8)
+    corners, left, top, width, height = [], CELL, CELL, CELL, CELL
+    is_wide = bool(tiles) and tiles[0].shape[1] >= tiles[0].shape[0]
+    for tile in tiles:
+        corners.append((left, top))
+        right, bottom = left + tile.shape[1] + CELL, top + tile.shape[0] + CELL
+        width, height = max(width, right), max(height, bottom)
+        left, top = (right, top) if is_wide == (len(corners) > 1) else (left, bottom)
+    pixels = np.zeros((height, width, 3), np.uint8)
     for tile, (left, top) in zip(tiles, corners, strict=True):
-        mosaic[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
-    return mosaic, corners @ [1, 1j]
+        pixels[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
+    return _Mosaic(pixels, np.array(corners or [(0, 0)]))
 
 
-def _maxima(alignments: Points, logits: Floats) -> list[int]:
-    centres, widths = alignments[:, 0], abs(alignments[:, 1])
-    boxes = np.transpose([centres.real - widths / 2, centres.imag - widths / 2, widths, widths])
-    return list(cv2.dnn.NMSBoxes(boxes.tolist(), (logits - LEAST_LOGIT).tolist(), 0, MOST_OVERLAP))
+def _likely_cells(answers: Floats, mosaic: _Mosaic) -> Floats:
+    """For each: the network's six numbers, the x and y of its middle in its tile, and that tile."""
+    rows, columns = np.nonzero(answers[..., 0] > LEAST_LOGIT)
+    ends = CELL * (1 + np.array([columns, rows]).T)
+    # Each cell belongs to the last tile that starts above it and to its left.
+    is_past = (ends[:, None] >= mosaic.corners).all(axis=2)
+    tiles = (is_past * np.arange(len(mosaic.corners))).max(axis=1)
+    middles = ends - CELL / 2 - mosaic.corners[tiles]
+    return np.concatenate([answers[rows, columns], middles, tiles[:, None]], axis=1)
+
+
+def _intersection_over_union(one: Points, other: Points) -> Floats:
+    """Of squares as wide as the faces."""
+    shared = intersections(one, other, aspect=1)
+    return shared / (abs(one[:, 1]) ** 2 + abs(other[:, 1]) ** 2 - shared)

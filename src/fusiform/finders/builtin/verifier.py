@@ -1,14 +1,15 @@
 """The second stage: a close look at each proposal, for a verdict, landmarks and a quality."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fusiform.arrays import Bytes, Floats, Points, logistic
+from fusiform.arrays import Bytes, Floats, Ints, Points, logistic
 from fusiform.geometry import arcface
 from fusiform.geometry.crops import warped
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.octaves import nearest_octave
+from fusiform.geometry.scene import Scene
 from fusiform.parallel import shared_rows
 
 SIDE = 64
@@ -25,7 +26,7 @@ EVEN_LOGIT = 2.2
 
 
 def verify(
-    network: Callable[[Bytes], Floats], levels: list[Bytes], proposals: Points
+    network: Callable[[Bytes], Floats], scenes: Sequence[Scene], proposals: Points
 ) -> Detections:
     """Look at each proposal, and again at wherever its landmarks say that the face is.
 
@@ -34,10 +35,10 @@ def verify(
     network
         Gives twelve numbers for a crop: a logit, a quality, and the five landmarks' offsets from
         the template, first across and then down.
-    levels
-        The photo's octaves.
+    scenes
+        The one that each proposal is in.
     proposals
-        Rough alignments in the first octave's pixels, at any tilt.
+        Rough alignments at any tilt.
 
     Returns
     -------
@@ -45,8 +46,8 @@ def verify(
         A row for each proposal. Those with a score over one half are faces.
     """
 
-    def look_at(aims: Points) -> Floats:
-        return network(np.stack([_crop(levels, aim) for aim in aims]))
+    def look_at(rows: Ints) -> Floats:
+        return network(_crops([scenes[row] for row in rows], alignments[rows]))
 
     alignments = proposals.astype(complex)
     landmarks = arcface.placed(arcface.TEMPLATE, alignments)
@@ -56,7 +57,7 @@ def verify(
         if not len(waiting):
             break
         aims = alignments[waiting]
-        outputs = shared_rows(look_at, aims, least=4)
+        outputs = shared_rows(look_at, waiting, least=4)
         logits[waiting], qualities[waiting] = outputs[:, :2].T
         offsets = LANDMARK_UNIT * (outputs[:, 2:7] + 1j * outputs[:, 7:])
         landmarks[waiting] = arcface.placed(arcface.TEMPLATE + offsets, aims)
@@ -66,6 +67,8 @@ def verify(
     return Detections(alignments, logistic(logits - EVEN_LOGIT), landmarks, qualities.clip(0, 1))
 
 
-def _crop(levels: list[Bytes], alignment: Points) -> Bytes:
-    level = nearest_octave(abs(alignment[1] / ALIGNMENT[1]), len(levels))
-    return warped(levels[level], alignment / 2**level, SIDE, ALIGNMENT)
+def _crops(scenes: list[Scene], alignments: Points) -> Bytes:
+    shrinks = abs(alignments[:, 1] / ALIGNMENT[1]).tolist()
+    levels = list(map(nearest_octave, shrinks, (len(scene.octaves) for scene in scenes)))
+    pictures = [scene.octaves[level] for scene, level in zip(scenes, levels, strict=True)]
+    return warped(pictures, alignments / np.exp2(levels)[:, None], SIDE, ALIGNMENT)

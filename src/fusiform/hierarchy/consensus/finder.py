@@ -11,6 +11,7 @@ from fusiform.geometry import alignments as geometry
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.listing import MOST_OVERLAP, SIZE_TOLERANCE, prominence
 from fusiform.geometry.pyramid import Pyramid
+from fusiform.geometry.suppression import separate
 from fusiform.hierarchy.consensus.judge import Judge
 from fusiform.hierarchy.consensus.refinement import Steps, examine, refine
 from fusiform.hierarchy.consensus.vote import Voter, face_widths
@@ -139,7 +140,7 @@ def _listed(
     ranks = prominence(alignments, logistic(logits), pyramid.width, pyramid.height)
     if first_stays:
         strengths[0] = ranks[0] = np.inf
-    apart = geometry.separate(alignments, strengths, MOST_OVERLAP)
+    apart = separate(alignments, strengths, MOST_OVERLAP)
     order = apart[np.argsort(-ranks[apart], kind="stable")]
     return alignments[order], logits[order]
 
