@@ -15,6 +15,7 @@ from fusiform.encoders.table import DEFAULT_ENCODER, load_encoder, usual_finder
 from fusiform.errors import ClusterError, ModelError, PhotoError
 from fusiform.finders.interface import FaceFinder
 from fusiform.finders.table import DEFAULT_FINDER, finder_row, load_finder
+from fusiform.geometry.alignments import Box, checked_box, from_box
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
 from fusiform.io.folders import Sources, expand
@@ -72,6 +73,18 @@ class Perception:
         """Return the faces in `scene`, main face first. With `main_face`, only that one."""
         with on_cores():
             return self.finder.find(scene, main_face)
+
+    def in_boxes(self, scene: Scene, boxes: Iterable[Box]) -> Detections:
+        """Return a face for each of `boxes`, which are in displayed pixels, even if none is seen.
+
+        `scene` must be in colour. Raises ValueError for a box that is tiny or off the photo.
+        """
+        from fusiform.finders.builtin.boxes import faces_at
+
+        photo = scene.photo
+        places = [from_box(checked_box(box, photo.width, photo.height)) for box in boxes]
+        with on_cores():
+            return faces_at(scene, np.array(places, complex).reshape(-1, 2) / photo.reduction)
 
     def signatures(self, scene: Scene, alignments: Points) -> Floats:
         """Return a unit-length row for each of the `alignments` in `scene`."""

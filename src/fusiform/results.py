@@ -183,6 +183,12 @@ class Encoding:
     """The name of the encoder that made the signatures."""
     fingerprint: str = ""
     """Signatures can be compared only if their encoders' fingerprints are equal."""
+    indices: NDArray[np.int64] = field(kw_only=True)
+    """The place of each row's photo among those given, with folders expanded."""
+    scores: NDArray[np.float32] = field(kw_only=True)
+    landmarks: NDArray[np.float32] = field(kw_only=True)
+    """Shape (rows, 5, 2)."""
+    qualities: NDArray[np.float32] = field(kw_only=True)
 
     def _repr_png_(self) -> bytes:
         first = self.signatures[:256]

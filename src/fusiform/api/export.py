@@ -1,15 +1,16 @@
-"""`export`: a row per face, or XMP sidecars."""
+"""`export`: a row per face, XMP sidecars, or a folder for each person."""
 
 import csv
 import io
 import json
 import os
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, get_args
 
 from fusiform.api import inventory
+from fusiform.api.inventory import IsWanted, OutOfReach
 from fusiform.api.memory import Memory, transaction
 from fusiform.errors import PhotoError, RequestError
 from fusiform.io.files import replacing
@@ -19,7 +20,7 @@ from fusiform.memory import queries
 from fusiform.memory.names import resolve
 from fusiform.results import RecognisedFace
 
-Format = Literal["csv", "json", "xmp"]
+Format = Literal["csv", "json", "xmp", "albums", "crops"]
 COLUMNS = (
     "id",
     "photo",
@@ -39,9 +40,9 @@ class Export:
     """What `export` did."""
 
     written: int
-    """Rows, or sidecars that changed."""
+    """Rows, links or crops in all, or sidecars that changed."""
     errors: tuple[PhotoError, ...] = ()
-    """The sidecars that could not be written, as when their photo's folder is gone."""
+    """What could not be written, as when their photo's folder is gone."""
     out_of_reach: tuple[str, ...] = ()
     """The photos with names that are no longer where they were scanned."""
     unknown: tuple[str, ...] = ()
@@ -64,13 +65,14 @@ def export(
     memory
         An open memory.
     format
-        "csv" or "json" gives a row per face. "xmp" gives a sidecar beside each photo.
+        "csv" or "json" gives a row per face. "xmp" gives a sidecar beside each photo. "albums"
+        and "crops" give each named person a folder, of links to their photos or of their faces.
     out
-        A path or a text file for the rows. None with "xmp".
+        A path or a text file for the rows, or the folder for albums or crops. None with "xmp".
     guesses
         Whether to write more than the faces that a user named.
     remove
-        People to leave out, and so to take out of earlier sidecars. With "xmp" the memory need not
+        People to leave out, and so to take out of earlier exports. With "xmp" the memory need not
         know them any more.
     photos
         More photos or folders whose sidecars should lose the names in `remove`.
@@ -78,7 +80,7 @@ def export(
     Returns
     -------
     Export
-        How much was written, and which sidecars could not be.
+        How much was written, and what could not be.
 
     Raises
     ------
@@ -89,8 +91,10 @@ def export(
     DataError
         If `out` cannot be written.
     """
-    if format not in ("csv", "json", "xmp") or (out is None) != (format == "xmp"):
-        raise ValueError("give the format 'csv' or 'json' with `out`, or 'xmp' without")
+    if format not in get_args(Format) or (out is None) != (format == "xmp"):
+        raise ValueError(
+            f"give one of the formats {get_args(Format)}, with `out` unless it is 'xmp'"
+        )
     removed, unknown = set(), []
     with transaction(memory, write=False) as state:
         for who in remove:
@@ -105,7 +109,16 @@ def export(
         return (guesses or is_confirmed) and face.id not in removed
 
     if out is None:
-        return replace(_sidecars(memory, is_wanted, remove, photos), unknown=tuple(unknown))
+        from fusiform.api.sidecars import remove_names, write_sidecars
+
+        outcomes = [*write_sidecars(memory, is_wanted), *remove_names(photos, remove)]
+        return replace(_summarised(outcomes), unknown=tuple(unknown))
+    if format == "albums" or format == "crops":
+        from fusiform.api.albums import write_folders
+
+        if not isinstance(out, str | os.PathLike):
+            raise ValueError(f"{format} need the path of a folder")
+        return _summarised(list(write_folders(memory, format, out, is_wanted)))
     write = _write_csv if format == "csv" else _write_json
     rows = _rows(memory, is_wanted)
     if not isinstance(out, str | os.PathLike):
@@ -119,15 +132,7 @@ def export(
     return Export(count)
 
 
-def _sidecars(
-    memory: Memory,
-    is_wanted: Callable[[RecognisedFace, bool], bool],
-    remove: Sequence[str],
-    photos: Sources,
-) -> Export:
-    from fusiform.api.sidecars import OutOfReach, remove_names, write_sidecars
-
-    outcomes = [*write_sidecars(memory, is_wanted), *remove_names(photos, remove)]
+def _summarised(outcomes: Sequence[str | OutOfReach | PhotoError]) -> Export:
     missing = [one.path for one in outcomes if isinstance(one, OutOfReach)]
     errors = [one for one in outcomes if isinstance(one, PhotoError)]
     # Deleting a photo is ordinary. A whole folder is more likely to have moved, or be unplugged.
@@ -139,9 +144,7 @@ def _sidecars(
     return Export(sum(isinstance(one, str) for one in outcomes), tuple(errors), tuple(missing))
 
 
-def _rows(
-    memory: Memory, is_wanted: Callable[[RecognisedFace, bool], bool]
-) -> Iterator[dict[str, Any]]:
+def _rows(memory: Memory, is_wanted: IsWanted) -> Iterator[dict[str, Any]]:
     for photo in inventory.every_photo(memory):
         path = queries.best_path([file.path for file in photo.files])
         for face in photo.faces:

@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from fusiform.api import inventory
+from fusiform.api.inventory import IsWanted, OutOfReach
 from fusiform.api.memory import Memory, transaction
 from fusiform.errors import PhotoError, RequestError
 from fusiform.io import orientation, sidecars, xmp
@@ -15,7 +16,6 @@ from fusiform.io.orientation import area_of
 from fusiform.io.photos import metadata, name_of
 from fusiform.io.xmp import Packet, Region
 from fusiform.memory import corrections
-from fusiform.memory.file_identity import digest_of, file_of
 from fusiform.memory.history import recorded
 from fusiform.memory.names import clean_name
 from fusiform.memory.store.photos import File
@@ -30,16 +30,7 @@ class XmpEnrolment:
     errors: tuple[PhotoError, ...]
 
 
-@dataclass(frozen=True)
-class OutOfReach:
-    """A photo with names to write, last met at `path`, which is at none of its paths."""
-
-    path: str
-
-
-def write_sidecars(
-    memory: Memory, is_wanted: Callable[[RecognisedFace, bool], bool]
-) -> Iterator[str | OutOfReach | PhotoError]:
+def write_sidecars(memory: Memory, is_wanted: IsWanted) -> Iterator[str | OutOfReach | PhotoError]:
     """Bring the sidecars of a memory's photos up to date.
 
     Parameters
@@ -55,10 +46,8 @@ def write_sidecars(
         The path of each photo whose sidecar changed, or why it could not.
     """
     for photo in inventory.every_photo(memory):
-        familiar = [face for face in photo.faces if face.familiar]
-        named = [face for face in familiar if is_wanted(face, face.id in photo.confirmed)]
-        files = [file for file in photo.files if os.path.isfile(file.path)]
-        if familiar and photo.files and not files:
+        named, files = photo.named(is_wanted), photo.files_in_reach()
+        if photo.files and not files and any(face.familiar for face in photo.faces):
             yield OutOfReach(photo.files[0].path)
         for file in files:
             if named or sidecars.path_of(file.path).exists():
@@ -96,9 +85,8 @@ def remove_names(photos: Sources, names: Sequence[str]) -> Iterator[str | PhotoE
 
 def _write(scanned: File, photo: inventory.PhotoRecord, faces: Sequence[RecognisedFace]) -> bool:
     path = scanned.path
-    file = file_of(path)
-    if faces and file and file.stamp != scanned.stamp and digest_of(path) != photo.digest:
-        raise PhotoError(path, "it has changed; scan it again")
+    if faces:
+        photo.require_unchanged(scanned)
     turn = metadata(path).orientation
     packet = Packet(sidecars.content_of(sidecars.path_of(path)) or xmp.BLANK)
     regions = [

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,15 +17,36 @@ from fusiform.io.photos import PathLike
 from fusiform.results import Face, Faces
 
 
-def save_signatures(seen: Iterable[Faces[Face]], encoder: Encoder, path: PathLike) -> int:
-    """Write the arrays `photos`, `boxes` and `signatures`, and return their number of rows.
+def row_type(encoder: Encoder) -> np.dtype[np.void]:
+    """Return the fields that an `Encoding` has for each face, apart from the photo's name."""
+    return np.dtype(
+        [
+            ("indices", np.int64),
+            ("boxes", np.int32, 4),
+            ("scores", np.float32),
+            ("landmarks", np.float32, (5, 2)),
+            ("qualities", np.float32),
+            ("signatures", np.float32, encoder.dimensions),
+        ]
+    )
+
+
+def rows_of(index: int, faces: Faces[Face]) -> list[tuple[Any, ...]]:
+    """Return the `faces` of the photo at `index`, as rows of that type."""
+    return [(index, f.box, f.score, f.landmarks, f.quality, f.signature) for f in faces]
+
+
+def save_signatures(
+    seen: Iterable[tuple[int, Faces[Face]]], encoder: Encoder, path: PathLike
+) -> int:
+    """Write the arrays of an `Encoding`, and return their number of rows.
 
     An array's header states its shape, which is known only at the end, so rows wait on disk.
 
     Parameters
     ----------
     seen
-        The faces of each photo, with signatures.
+        Each photo's index, and its faces with their signatures.
     encoder
         What made them. Its name and fingerprint are saved as `encoder` and `fingerprint`.
     path
@@ -36,32 +57,30 @@ def save_signatures(seen: Iterable[Faces[Face]], encoder: Encoder, path: PathLik
     DataError
         If `path` is a folder, a photo or a memory.
     """
-    folder = Path(path).parent
+    folder, kind = Path(path).parent, row_type(encoder)
     with (
         replacing(path) as file,
         TemporaryFile("w+", dir=folder) as names,
-        TemporaryFile(dir=folder) as boxes,
-        TemporaryFile(dir=folder) as signatures,
+        TemporaryFile(dir=folder) as spool,
     ):
         rows, longest = 0, 1
-        for faces in seen:
-            for face in faces:
-                print(json.dumps(faces.photo), file=names)
-                boxes.write(np.array(face.box, np.int32).data)
-                signatures.write(np.asarray(face.signature, np.float32).data)
-                rows, longest = rows + 1, max(longest, len(faces.photo))
-        for spool in (names, boxes, signatures):
+        for index, faces in seen:
+            names.write(f"{json.dumps(faces.photo)}\n" * len(faces))
+            spool.write(np.array(rows_of(index, faces), kind).tobytes())
+            rows, longest = rows + len(faces), max(longest, len(faces.photo) if faces else 1)
+
+        def column(name: str) -> Iterator[bytes]:
             spool.seek(0)
+            for block in iter(partial(spool.read, 4096 * kind.itemsize), b""):
+                yield np.frombuffer(block, kind)[name].tobytes()
+
+        names.seek(0)
         text = np.dtype((np.str_, longest))
         with zipfile.ZipFile(file, "w") as archive:
             padded = (np.array(json.loads(line), text).tobytes() for line in names)
             _add(archive, "photos", text, (rows,), padded)
-            for name, spool, kind, width in (
-                ("boxes", boxes, np.int32, 4),
-                ("signatures", signatures, np.float32, encoder.dimensions),
-            ):
-                blocks = iter(partial(spool.read, 2**20), b"")
-                _add(archive, name, np.dtype(kind), (rows, width), blocks)
+            for name in kind.names or ():
+                _add(archive, name, kind[name].base, (rows, *kind[name].shape), column(name))
             for name, value in (("encoder", encoder.name), ("fingerprint", encoder.fingerprint)):
                 scalar = np.array(value)
                 _add(archive, name, scalar.dtype, (), [scalar.tobytes()])

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from fusiform.arrays import Floats
-from fusiform.encoders.interface import EncoderLike
+from fusiform.encoders.interface import Encoder, EncoderLike
 from fusiform.errors import NoFaceError
 from fusiform.io.photos import Source, name_of
 from fusiform.parallel import shared_map
@@ -37,16 +37,30 @@ def verdict_for(probability: float) -> Verdict:
     return "different" if probability <= DIFFERENT_UP_TO else "unsure"
 
 
-def _main_face(perception: Perception, source: Source) -> Faces[Face]:
+def _main_face(perception: Perception, given: tuple[Source, float]) -> Faces[Face]:
+    source, quality = given
+    if isinstance(source, np.ndarray) and source.ndim == 1 and source.dtype.kind == "f":
+        return _face_given(perception.encoder, source, quality)
     if not (faces := perception.see(source, main_face=True)):
         raise NoFaceError(name_of(source))
     return faces
+
+
+def _face_given(encoder: Encoder, signature: Floats, quality: float) -> Faces[Face]:
+    if signature.shape != (encoder.dimensions,) or not 0.99 < signature @ signature < 1.01:
+        raise ValueError(
+            f"a signature from {encoder.name} has {encoder.dimensions} values "
+            "and a length of one; name the encoder that made these"
+        )
+    face = Face((0, 0, 0, 0), 1, 0, signature.astype(np.float32), quality=quality)
+    return Faces(np.zeros((1, 1), np.uint8), (face,))
 
 
 def verify(
     first: Source,
     second: Source,
     *,
+    qualities: tuple[float, float] = (1, 1),
     encoder: EncoderLike | None = None,
     finder: str | None = None,
     min_face: float | None = None,
@@ -56,7 +70,9 @@ def verify(
     Parameters
     ----------
     first, second
-        The photos, in either order.
+        The photos, in either order. Either may instead be a signature that this encoder made.
+    qualities
+        Those that `encode` gave with the signatures. Without them the faces are taken to be clear.
     encoder, finder, min_face
         As for `find_faces`.
 
@@ -75,14 +91,16 @@ def verify(
     ModelError
         If the encoder or the finder cannot be loaded, or the encoder is not calibrated.
     ValueError
-        If the finder is unknown, or `min_face` is under 20.
+        If the finder is unknown, `min_face` is under 20, or a signature is not this encoder's.
     """
     perception = Perception.load(encoder, finder, min_face)
     # Two threads must not share a Pillow image.
     each = map if isinstance(first, Image.Image) else shared_map
-    one, other = each(partial(_main_face, perception), [first, second])
+    one, other = each(
+        partial(_main_face, perception), [(first, qualities[0]), (second, qualities[1])]
+    )
     faces = one[0], other[0]
     signatures = np.array([face.signature for face in faces])
-    qualities = np.array([face.quality for face in faces])
-    probability, cosine = compare(perception.encoder.calibration, signatures, qualities)
+    judged = np.array([face.quality for face in faces])
+    probability, cosine = compare(perception.encoder.calibration, signatures, judged)
     return Verification(verdict_for(probability), probability, cosine, (one, other))

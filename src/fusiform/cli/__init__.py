@@ -9,6 +9,7 @@ import sys
 import typer
 
 from fusiform.cli import (
+    blur,
     calibrate,
     corrections,
     demo,
@@ -43,7 +44,7 @@ for command in (
     *(corrections.name, corrections.reject, corrections.dismiss),
     *(corrections.undo, corrections.redo),
     *(memory.sleep, corrections.forget, memory.reencode),
-    *(review.review, export.export),
+    *(review.review, export.export, blur.blur),
     *(render.render, fit.fit),
     *(train.train, calibrate.calibrate, evaluate.evaluate, reproduce.reproduce),
 ):

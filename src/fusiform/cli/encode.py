@@ -9,7 +9,7 @@ from typer import Option
 from fusiform.cli import options
 from fusiform.cli.find import listed, report_faces
 from fusiform.cli.output import Output, counted, note, tracked
-from fusiform.errors import NoFaceError
+from fusiform.errors import NoFaceError, PhotoError
 
 if TYPE_CHECKING:
     from fusiform.results import Face, Faces
@@ -35,14 +35,17 @@ def encode(
 
     perception, sources = Perception.load(encoder, finder, min_face), listed(photos)
 
-    def seen(client: Client) -> Iterator["Faces[Face]"]:
+    def seen(client: Client) -> Iterator[tuple[int, "Faces[Face]"]]:
         outcomes = perception.see_all(sources, main_face=main_face, jobs=jobs, client=client)
-        for faces in output.successes(tracked(outcomes, "Encoding", len(sources))):
+        for index, faces in enumerate(tracked(outcomes, "Encoding", len(sources))):
+            if isinstance(faces, PhotoError):
+                output.fail(faces)
+                continue
             if json:
                 report_faces(output, faces)
             elif not faces:
                 note(str(NoFaceError(faces.photo)))
-            yield faces
+            yield index, faces
 
     with Output(json) as output, connected(cluster) as client:
         rows = save_signatures(seen(client), perception.encoder, out)

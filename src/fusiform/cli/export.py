@@ -19,12 +19,20 @@ class Format(StrEnum):
     CSV = "csv"
     JSON = "json"
     XMP = "xmp"
+    ALBUMS = "albums"
+    CROPS = "crops"
+
+
+_WRITTEN = {Format.XMP: "sidecar", Format.ALBUMS: "link", Format.CROPS: "crop"}
 
 
 def export(
-    format: Annotated[Format, Option(help="A row per face, or a sidecar beside each photo.")],
+    format: Annotated[
+        Format, Option(help="A row per face, a sidecar for each photo, or a folder a person.")
+    ],
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="For csv and json; else they are printed.")
+        Path | None,
+        Option(metavar="PATH", help="A file for rows, or else they are printed; or a folder."),
     ] = None,
     guesses: Annotated[
         bool, Option(help="Include what no user has confirmed, marked as such.")
@@ -43,6 +51,8 @@ def export(
     is_xmp = format is Format.XMP
     if is_xmp and out:
         raise BadParameter("sidecars go beside their photos, so xmp takes no --out")
+    if format in (Format.ALBUMS, Format.CROPS) and not out:
+        raise BadParameter(f"{format} need --out DIR")
     if photos and not (is_xmp and remove):
         raise BadParameter("--photos goes with --format xmp and --remove")
     with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
@@ -64,5 +74,5 @@ def export(
                 "are. To clean other sidecars, add --photos DIR."
             )
         if is_xmp or out:
-            written = counted(result.written, "sidecar" if is_xmp else "row")
+            written = counted(result.written, _WRITTEN.get(format, "row"))
             output.say({"written": result.written}, f"Wrote {written}")

@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from fusiform.arrays import Floats, Points
 from fusiform.encoders.interface import Encoder
 from fusiform.geometry import alignments as geometry
@@ -75,7 +73,7 @@ class HierarchyEncoder(Encoder):
             alignment = lower.finder.strongest(scene.pyramid, scene.min_face)
             layer2 = lower.respond_anywhere(scene.pyramid, alignment)
         else:
-            _check(box, scene)
+            geometry.checked_box(box, scene.photo.width, scene.photo.height)
             alignment = geometry.from_box(box) / scene.photo.reduction
             layer2 = lower.respond(scene.pyramid, alignment)
         return Layers(
@@ -103,14 +101,3 @@ def load_file(path: Path) -> HierarchyEncoder:
     """Return the hierarchy that was saved at `path`, or raise ModelError."""
     model, fingerprint = model_files.load(path, Model)
     return HierarchyEncoder(model, str(path), fingerprint)
-
-
-def _check(box: geometry.Box, scene: Scene) -> None:
-    x, y, width, height = box
-    photo = scene.photo
-    overlaps = -width < x < photo.width and -height < y < photo.height
-    if not (np.isfinite(box).all() and min(width, height) >= 4 and overlaps):
-        raise ValueError(
-            f"the box {tuple(box)} must be (x, y, width, height), 4 pixels or more each way, "
-            f"and overlap the {photo.width} x {photo.height} photo"
-        )

@@ -8,8 +8,7 @@ import numpy as np
 
 from fusiform.arrays import Bytes
 from fusiform.encoders.interface import Encoder
-from fusiform.finders.builtin.finder import networks
-from fusiform.finders.builtin.verifier import verify
+from fusiform.finders.builtin.boxes import seen_from_all_sides
 from fusiform.finders.interface import FaceFinder
 from fusiform.geometry import arcface
 from fusiform.geometry.detections import Detections
@@ -71,10 +70,7 @@ class YuNetFinder(FaceFinder):
 
 def _righted(faces: Detections, scene: Scene) -> Detections:
     """YuNet draws upright landmarks on a tilted face, so our verifier checks from all sides."""
-    turns = np.stack([np.ones(4), 1j ** np.arange(4)], axis=1)
-    aims = (faces.alignments[:, None] * turns).reshape(-1, 2)
-    looks = verify(networks()["verifier"], [scene] * len(aims), aims)
-    best = looks[4 * np.arange(len(faces)) + looks.scores.reshape(-1, 4).argmax(axis=1)]
+    best = seen_from_all_sides(scene, faces.alignments)
     tilts = abs(np.angle(best.alignments[:, 1] / faces.alignments[:, 1]))
     is_wrong = ((best.scores > 0.5) & (tilts > MOST_TILT_ERROR))[:, None]
     return Detections(

@@ -59,6 +59,18 @@ def to_boxes(alignments: Points) -> Floats:
     return np.stack([corners.real, corners.imag, sizes.real, sizes.imag], axis=-1)
 
 
+def checked_box(box: Box, width: float, height: float) -> Box:
+    """Return `box`, or raise ValueError if it is tiny or misses a photo of this size."""
+    if np.shape(box) == (4,) and np.isfinite(box).all():
+        x, y, across, down = box
+        if min(across, down) >= 4 and -across < x < width and -down < y < height:
+            return box
+    raise ValueError(
+        f"the box {np.ravel(box).tolist()} must be (x, y, width, height), 4 pixels or more each "
+        f"way, and overlap the {width} x {height} photo"
+    )
+
+
 def from_box(box: Box) -> Points:
     """Return the upright alignment with the centre and area of `box`."""
     x, y, width, height = box

@@ -1,9 +1,11 @@
 """The photos in a folder, and the people in a folder of folders."""
 
+import json
 import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,8 @@ _RAW_NAME = re.compile(r"\.(arw|cr2|dng|nef|nrw|orf|pef|rw2|srw|thm)$", re.IGNOR
 # Closing any handle on a database drops the locks that the process's other threads hold on it.
 _DATABASE_NAME = re.compile(r"\.(db|sqlite3?)$", re.IGNORECASE)
 _CLUTTER_FOLDERS = frozenset({"@eaDir", "__MACOSX", "$RECYCLE.BIN", "#recycle", "lost+found"})
+LEDGER = ".fusiform-output"
+"""Lists the albums, crops and copies that fusiform wrote in its folder."""
 
 Sources = Source | Iterable[Source]
 
@@ -39,6 +43,17 @@ def expand(sources: Sources) -> Iterator[Source]:
             yield source
 
 
+def ledger_of(folder: Path) -> dict[str, tuple[str, str]]:
+    """Return the kind and stamp of each entry that an `OutputFolder` has noted in `folder`."""
+    ledger = {}
+    with suppress(OSError):
+        for line in (folder / LEDGER).read_bytes().splitlines():
+            with suppress(ValueError, TypeError):  # A kill can cut the last line short.
+                entry, kind, stamp = map(str, json.loads(line))
+                ledger[entry] = kind, stamp
+    return ledger
+
+
 def _entries(folder: PathLike) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
         shown = (
@@ -48,6 +63,7 @@ def _entries(folder: PathLike) -> list[os.DirEntry[str]]:
 
 
 def _walk(folder: str, visited: set[str]) -> Iterator[str]:
+    """What fusiform wrote in a folder below this one is passed over, as it repeats the photos."""
     real = os.path.realpath(folder)
     if real in visited:
         return
@@ -60,7 +76,10 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
         return
     for entry in entries:
         if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
-            yield from _walk(entry.path, visited)
+            ours = {
+                os.path.join(entry.path, *own.split("/")) for own in ledger_of(Path(entry.path))
+            }
+            yield from (path for path in _walk(entry.path, visited) if path not in ours)
         elif _PHOTO_NAME.search(entry.name) or (
             not (_RAW_NAME.search(entry.name) or _DATABASE_NAME.search(entry.name))
             and is_photo(entry.path)

@@ -146,18 +146,20 @@ def _is_ready(source: Source) -> TypeGuard[NDArray[np.uint8]]:
 
 @dataclass(frozen=True)
 class Metadata:
-    """A photo's EXIF orientation, and its XMP packet, which may be empty."""
+    """A photo's EXIF orientation, its XMP packet, and its ICC profile if that is for RGB."""
 
     orientation: int
     xmp: bytes
+    colour_profile: bytes = b""
 
 
-def metadata(path: PathLike) -> Metadata:
-    """Return the metadata at `path`, without decoding if the format allows, or raise PhotoError."""
-    with _opened(path, name_of(path)) as image:
+def metadata(source: Source) -> Metadata:
+    """Return what `source` says, without decoding if the format allows, or raise PhotoError."""
+    with _opened(source, name_of(source)) as image:
         # The HEIC decoder turns the picture itself, and says how.
         orientation = image.info.get("original_orientation") or _orientation(image)
-        return Metadata(orientation, bytes(image.info.get("xmp") or b""))
+        profile = image.info.get("icc_profile") if image.mode.startswith("RGB") else None
+        return Metadata(orientation, bytes(image.info.get("xmp") or b""), profile or b"")
 
 
 def is_photo(path: PathLike) -> bool:

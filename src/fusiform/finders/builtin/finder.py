@@ -26,12 +26,16 @@ _NOBODY = Detections.estimated(np.empty((0, 2), complex), np.empty(0))
 
 
 class BuiltinFinder(FaceFinder):
-    """Finds faces at any tilt. It works alike for every encoder."""
+    """Finds faces at any tilt. It works alike for every encoder.
+
+    A `least_score` under one half lets in fainter faces, and more that are false.
+    """
 
     name = "builtin"
     needs_colour = True
 
-    def __init__(self, _: Encoder) -> None:
+    def __init__(self, _: Encoder | None = None, least_score: float = 0.5) -> None:
+        self._least_score = least_score
         self._proposer, self._verifier = networks()["proposer"], networks()["verifier"]
 
     def find(self, scene: Scene, main_face: bool) -> Detections:
@@ -50,7 +54,7 @@ class BuiltinFinder(FaceFinder):
             if not len(turn := turn[is_open[turn]]):
                 continue
             seen = verify(self._verifier, [scenes[own] for own in photos[turn]], proposals[turn])
-            is_new = seen.scores > 0.5
+            is_new = seen.scores > self._least_score
             if faces and is_new.any():
                 is_new &= _are_apart(seen.alignments, photos[turn], faces, photos[origins])
             if not is_new.any():
