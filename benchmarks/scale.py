@@ -1,12 +1,21 @@
-"""A memory of generated faces, 20 of each person. Give the number of people; 5,000 by default."""
+"""The time and memory that a large memory takes, on generated signatures, 20 of each person.
 
+    python benchmarks/scale.py [PEOPLE] [--confirmed N]
+
+5,000 people take about a minute, and 50,000 make a million faces. Everyone is first a stranger,
+and is then named from N of their faces. Commands run in processes of their own, on one thread.
+"""
+
+import argparse
+import os
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from speed import FUSIFORM, run
+from threadpoolctl import threadpool_limits
 
 import fusiform
 from fusiform.api.memory import transaction
@@ -14,74 +23,104 @@ from fusiform.arrays import unit
 from fusiform.geometry.detections import Detections
 from fusiform.memory import assignment, corrections, queries
 from fusiform.memory.history import Step
-from fusiform.memory.intake import EncodedPhoto, IncomingPhoto, Recorder
+from fusiform.memory.intake import BATCH, EncodedPhoto, IncomingPhoto, Recorder
 
-PEOPLE, PHOTOS = 5000, 20
+PEOPLE, PHOTOS, NEW_FACES = 5000, 20, 1000
 ENCODER, DIMENSIONS = "sface", 128
+DETECTION = Detections.estimated(np.array([[125 + 125j, 95]]), np.ones(1))
 
 
-def encoded_photo(rng, person):
+def signatures_of(rng, people):
     """Two faces of one person have a cosine of 0.7."""
-    noise = unit(rng.standard_normal((1, DIMENSIONS), np.float32))
-    signature = unit(0.837 * person + 0.548 * noise)
-    detections = Detections.estimated(np.array([[125 + 125j, 95]]), np.ones(1))
-    return EncodedPhoto(250, 250, "builtin", 48, detections, signature, [b""])
+    return unit(0.837 * people + 0.548 * unit(rng.standard_normal(people.shape, np.float32)))
 
 
-def record(state, rng, encoded):
-    photo = Recorder(state).record(IncomingPhoto(b"", digest=rng.bytes(32), encoded=encoded))
-    return photo, state.store.faces.in_photo(photo)[0]
-
-
-def fill(path, named, count=PEOPLE):
-    """Half of each named person's faces are confirmed. The rest are left for `sleep` to place."""
+def fill(path, named=0, count=PEOPLE, confirmed=PHOTOS // 2):
+    """Store the faces, assigned to nobody. Face n + 1 is of person n modulo `count`."""
     rng = np.random.default_rng(0)
     people = unit(rng.standard_normal((count, DIMENSIONS), np.float32))
-    with fusiform.Memory(path, encoder=ENCODER) as memory, transaction(memory, write=True) as state:
-        step = Step(state)
-        for number, person in enumerate(people):
-            photos = [record(state, rng, encoded_photo(rng, person)) for _ in range(PHOTOS)]
-            faces = [state.store.faces.in_photo(photo)[0][0] for photo in photos]
-            if number < named:
-                corrections.confirm(step, faces[: PHOTOS // 2], f"Person {number}")
-                state.store.assignments.reset_to_confirmed(faces)
-        state.recount_people(state.store.facts.people())
+    with fusiform.Memory(path, encoder=ENCODER) as memory:
+        for _ in range(PHOTOS):
+            with transaction(memory, write=True) as state:
+                for signature in signatures_of(rng, people):
+                    photo = state.store.photos.add(rng.bytes(32), 250, 250)
+                    state.store.faces.add(photo, DETECTION, signature, b"")
+    name(path, named, count, confirmed)
     return people
 
 
-def recognition_times(path, people):
-    """Milliseconds to identify one face, and to record and place one in a scan's batch."""
-    rng = np.random.default_rng(1)
-    encoded = [encoded_photo(rng, person) for person in people[:500]]
+def name(path, named, count, confirmed):
+    """Confirm the first few faces of the first `named` people, and leave the rest to `sleep`."""
+    with fusiform.Memory(path) as memory, transaction(memory, write=True) as state:
+        for person in range(named):
+            faces = range(person + 1, confirmed * count + 1, count)
+            corrections.confirm(Step(state), faces, f"Person {person}")
+            state.store.assignments.reset_to_confirmed(faces)
+        state.recount_people(state.store.facts.people())
+
+
+def command(*arguments):
+    """The CPU seconds and peak memory of one command, in words."""
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    line = [sys.executable, "-m", "fusiform", *map(str, arguments)]
+    process = subprocess.Popen(line, stdout=subprocess.DEVNULL, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, line
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:,.0f} MB"
+
+
+def add_faces(path, people, seed):
+    """Identify new faces one at a time, then scan them. Return the CPU milliseconds of each."""
+    rng = np.random.default_rng(seed)
+    encoded = [
+        EncodedPhoto(250, 250, "builtin", 48, DETECTION, signature[None], [b""])
+        for signature in signatures_of(rng, people[rng.integers(len(people), size=NEW_FACES)])
+    ]
     with fusiform.Memory(path) as memory:
-        for _ in range(2):  # The first pass loads the means.
-            start = time.perf_counter()
-            for seen in encoded:
+        for some in encoded[:1], encoded:  # The first loads the looks and the groups.
+            start = time.thread_time()
+            for seen in some:
                 with transaction(memory, write=False) as state:
                     queries.identified_faces(state, None, seen)
-        middle = time.perf_counter()
-        with transaction(memory, write=True) as state:
-            photos = [record(state, rng, seen) for seen in encoded]
-            assignment.assign(state, photos)
-    return 1000 * np.diff([start, middle, time.perf_counter()]) / len(encoded)
+        middle = time.thread_time()
+        for first in range(0, NEW_FACES, BATCH):
+            with transaction(memory, write=True) as state:
+                recorder = Recorder(state)
+                photos = [
+                    recorder.record(IncomingPhoto(b"", digest=rng.bytes(32), encoded=seen))
+                    for seen in encoded[first : first + BATCH]
+                ]
+                recorder.finish()
+                assignment.assign(state, photos)
+                queries.remembered_faces(state.store, photos)
+        return 1000 * np.diff([start, middle, time.thread_time()]) / NEW_FACES
 
 
-def main(everyone=PEOPLE):
-    with tempfile.TemporaryDirectory() as scratch:
-        for named in (0, everyone):
-            path = Path(scratch, f"{named}.db")
-            people = fill(path, named, everyone)
-            seconds, megabytes = run(FUSIFORM, "sleep", "--memory", path)
-            with fusiform.Memory(path) as memory:
-                count = len(memory.people())
-            identify, scan = recognition_times(path, people)
-            print(
-                f"{named} named: sleep {seconds:.0f} s, {megabytes:.0f} MB, "
-                f"{count} people and groups; "
-                f"a face adds {identify:.2f} ms to identify, {scan:.2f} ms to scan",
-                flush=True,
-            )
+def found(path):
+    with fusiform.Memory(path) as memory, transaction(memory, write=False) as state:
+        totals = state.store.listings.totals()
+    return f"{totals.named:,} of {totals.faces:,} faces named, {totals.groups:,} groups"
+
+
+def report(title, path, people, seed):
+    print(f"{title}\n  full sleep: {command('sleep', '--full', '--memory', path)}; {found(path)}")
+    identify, scan = add_faces(path, people, seed)
+    print(f"  a face adds {identify:.2f} ms to identify, and {scan:.2f} ms to scan")
+    print(f"  sleep after {NEW_FACES:,}: {command('sleep', '--memory', path)}; {found(path)}")
+
+
+def main(count=PEOPLE, confirmed=5):
+    sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+        path = Path(scratch, "memory.db")
+        people = fill(path, count=count)
+        report("All strangers", path, people, seed=1)
+        name(path, count, count, confirmed)
+        report(f"All named from {confirmed} faces", path, people, seed=2)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("count", nargs="?", type=int, default=PEOPLE, metavar="PEOPLE")
+    parser.add_argument("--confirmed", type=int, default=5, metavar="N")
+    main(**vars(parser.parse_args()))

@@ -66,6 +66,7 @@ class Household:
         """A kill leaves just what is on disk at that moment."""
         moments, database = [], self.memory._store._database
         database.execute("PRAGMA cache_size = 1")
+        database.execute("PRAGMA cache_spill = 1")
         database._connection.set_trace_callback(lambda _: moments.append(self._on_disk()))
         self.memory.scan(self.album)
         self.memory.close()

@@ -162,11 +162,14 @@ def sleep(
     memory: options.Memory = DEFAULT_MEMORY,
     gate: options.GateChoice = Gate.CALIBRATED,
     seed: options.Seed = 0,
+    full: Annotated[
+        bool, Option("--full", help="Take every face, and not just what has changed.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Learn the newly named and regroup the strangers."""
     with Output(json) as output, fusiform.Memory(memory, gate=gate.value, create=False) as opened:
-        result = opened.sleep(seed=seed)
+        result = opened.sleep(seed=seed, full=full)
         merges = "".join(
             f"\n{one} and {other} look like one person; merge them with "
             f"`fusiform name {shlex.join([other, one])}`"

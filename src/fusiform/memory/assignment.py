@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from fusiform.arrays import logistic
+from fusiform.arrays import Ints, logistic
 from fusiform.memory.gallery import Match
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store.assignments import Assignment
 from fusiform.scoring import prior
 from fusiform.scoring.templates import Templates
 
-BLOCK = 2000
+BLOCK, CHUNK = 2000, 128
 
 
 def assign(
@@ -108,32 +109,48 @@ def _assign_groups(
     by_photo = defaultdict(list)
     for face in everyone:
         by_photo[face.photo].append(face)
-    for at, face in enumerate(faces):
-        if face.person is None and face.stranger_group is None and templates.supports[at]:
-            guess_group(state, face, templates[at : at + 1], by_photo[face.photo])
-            face.stranger_group = state.add_to_group(face.stranger_group, templates[at : at + 1])
-            state.store.assignments.save([face])
+    is_loose = [face.person is None and face.stranger_group is None for face in faces]
+    loose = np.flatnonzero(np.logical_and(is_loose, templates.supports))
+    # One product serves many faces. Each must also meet the groups that those before it moved.
+    for chunk in np.split(loose, range(CHUNK, len(loose), CHUNK)) if len(loose) else []:
+        groups = state.groups
+        moved: list[int] = []
+        firsts, seconds, _ = state.calibration.likely_pairs(templates[chunk], groups.templates, 0)
+        ends = pairwise(firsts.searchsorted(np.arange(len(chunk) + 1)).tolist())
+        for at, (start, stop) in zip(chunk.tolist(), ends, strict=True):
+            face, template = faces[at], templates[at : at + 1]
+            near = np.union1d(seconds[start:stop], np.array(moved, np.intp))
+            guess_group(state, face, template, by_photo[face.photo], near)
+            face.stranger_group = state.add_to_group(face.stranger_group, template)
+            moved.append(groups.rows[face.stranger_group])
+        state.store.assignments.save(faces[at] for at in chunk)
 
 
 def guess_group(
-    state: MemoryState, face: Assignment, template: Templates, same_photo: Sequence[Assignment]
+    state: MemoryState,
+    face: Assignment,
+    template: Templates,
+    same_photo: Sequence[Assignment],
+    near: Ints | None = None,
 ) -> None:
     """Set the group of `face` to the likeliest in `state` for its `template`, or None if new.
 
-    A group's prior weight is its support, or much less if it is in the `same_photo`.
+    A group's prior weight is its support, or much less if it is in the `same_photo`. If the rows
+    of the groups that are `near` are known, only those are tried.
     """
     groups, present = state.groups, {other.group for other in same_photo}
     supports = groups.templates.supports
-    met = float(groups.templates.supports.sum())
-    _, rows, ratios = state.calibration.among(met).likely_pairs(template, groups.templates, 0)
-    ids = [groups.ids[row] for row in rows]
+    met, tried = float(supports.sum()), groups.templates if near is None else groups.templates[near]
+    _, rows, ratios = state.calibration.among(met).likely_pairs(template, tried, 0)
+    rows = rows if near is None else near[rows]
+    ids = [groups.ids[row] for row in rows.tolist()]
     odds = prior.group_log_odds(ratios, supports[rows], met)
     odds[[group in present for group in ids]] += np.log(prior.SAME_PHOTO)
     odds[[group in face.barred_groups for group in ids]] = -np.inf
     best = np.max(odds, initial=-np.inf)
     is_member = best >= np.log(prior.ODDS)
     face.stranger_group = ids[odds.argmax()] if is_member else None
-    face.confidence *= float(logistic(np.array(best if is_member else -best)))
+    face.membership = float(logistic(np.array(best if is_member else -best)))
 
 
 def reassign(state: MemoryState, people: Collection[int], faces: Collection[int]) -> None:
@@ -144,30 +161,26 @@ def reassign(state: MemoryState, people: Collection[int], faces: Collection[int]
     state.recount_groups(group for _, _, group in before)
     after = {face: person for face, person, _ in assignments.of_faces(faces)}
     losers = {person for face, person, _ in before if after[face] != person}
-    misled = state.store.looks.drop_disowned_exemplars()
+    misled = state.store.looks.drop_disowned_exemplars(people)
     sizes = {person: prototypes.size(person) for person in people}
-    state.recount_people({*people, *misled})
+    changed = {*people, *misled}
+    # Their former looks may have kept a stranger from someone else, which sleep will see.
+    assignments.unsettle_strangers(_resembling(state, state.looks_of(changed)))
+    state.recount_people(changed)
     gainers = {person for person in people if prototypes.size(person) > sizes[person]}
-    changed = [*people, *misled]
-    photos = assignments.photos_showing([*faces, *_resembling(state, changed)], changed)
+    looks = state.looks_of(changed)
+    photos = assignments.photos_showing([*faces, *_resembling(state, looks)], changed)
     assign(state, photos, again=True, better_known=gainers - losers - misled)
     # Some guesses that taught one person may just have gone to another.
     state.recount_people(state.store.looks.drop_disowned_exemplars())
 
 
-def _resembling(state: MemoryState, people: Collection[int]) -> Iterator[int]:
-    """The unconfirmed faces that could pass as one of `people`."""
-    unconfirmed = state.store.faces.unconfirmed()
-    if not unconfirmed:
-        return
-    looks, least = state.gallery.looks_of(people), prior.least_log_ratio(state.gallery.people)
-    for block in _blocks(unconfirmed if len(looks) else []):
-        rows = (
-            state.calibration.among(np.inf)
-            .likely_pairs(state.templates(block), looks, least)
-            .firsts
-        )
-        yield from (block[row] for row in np.unique(rows))
+def _resembling(state: MemoryState, looks: Templates) -> list[int]:
+    """The faces that could pass as someone with these `looks`."""
+    if not len(looks) or not state.store.assignments.has_guesses():
+        return []
+    least = prior.least_log_ratio(state.store.prototypes.count())
+    return np.unique(state.index.likely_pairs(looks, least).firsts).tolist()
 
 
 def _blocks(ids: Sequence[int]) -> Iterator[Sequence[int]]:

@@ -34,7 +34,12 @@ def entropy(logits: Floats) -> Floats:
 
 
 def consolidate(
-    weights: Floats, views: Floats, rows: Ints, rng: np.random.Generator, epochs: int | None = None
+    weights: Floats,
+    views: Floats,
+    rows: Ints,
+    rng: np.random.Generator,
+    epochs: int | None = None,
+    most_products: float = MOST_PRODUCTS,
 ) -> Floats:
     """Train the classifier further, by gradient descent.
 
@@ -46,8 +51,8 @@ def consolidate(
         Signatures, and the row of `weights` that each belongs to.
     rng
         Shuffles the views.
-    epochs
-        By default, as many as `MOST_EPOCHS` and `MOST_PRODUCTS` allow.
+    epochs, most_products
+        By default there are as many epochs as `MOST_EPOCHS` and these multiplications allow.
 
     Returns
     -------
@@ -57,7 +62,7 @@ def consolidate(
     weights = weights.copy()
     # Each person counts once, so that the newcomers' many views cannot crowd out the old.
     steps = (LEARNING_RATE / np.bincount(rows)[rows]).astype(np.float32)
-    epochs = epochs or int(np.clip(MOST_PRODUCTS / (len(views) * weights.size), 1, MOST_EPOCHS))
+    epochs = epochs or int(np.clip(most_products / (len(views) * weights.size), 1, MOST_EPOCHS))
     for _ in range(epochs):
         for batch in np.array_split(rng.permutation(len(views)), len(views) // BATCH + 1):
             errors = softmax(views[batch] @ weights.T)

@@ -55,16 +55,17 @@ class Gallery:
         for (start, stop), excluded in zip(ends, barred, strict=True):
             yield self._posterior(looks[start:stop], weights[start:stop], excluded)
 
-    def looks_of(self, people: Collection[int]) -> Templates:
-        """Return the looks of `people`."""
-        return self.looks[np.isin(self.owners, list(people))]
+    def aliases(self, of: Collection[int] | None = None) -> list[tuple[int, int]]:
+        """Return the pairs of people who look like one person, the most alike first.
 
-    def aliases(self) -> list[tuple[int, int]]:
-        """Return the pairs of people who look like one person, the most alike first."""
+        They are all such pairs, or those that hold one `of` some people.
+        """
         least = prior.least_log_ratio(self.people)
-        firsts, seconds, ratios = self.calibration.likely_pairs(self.looks, self.looks, least)
-        pairs = self.owners[np.stack([firsts, seconds], axis=1)[np.argsort(-ratios)]].tolist()
-        return list(dict.fromkeys((one, other) for one, other in pairs if one < other))
+        own = slice(None) if of is None else np.isin(self.owners, list(of))
+        firsts, seconds, ratios = self.calibration.likely_pairs(self.looks[own], self.looks, least)
+        pairs = np.sort([self.owners[own][firsts], self.owners[seconds]], axis=0).T
+        ordered = pairs[np.argsort(-ratios, kind="stable")].tolist()
+        return list(dict.fromkeys((one, other) for one, other in ordered if one < other))
 
     @cached_property
     def _shares(self) -> Floats:
@@ -81,7 +82,10 @@ class Gallery:
         total = new + sum(ratios.values())
         for person in sorted(ratios, key=lambda person: -ratios[person]):
             rivals = [other for other in ratios if other != person]
-            if rivals and ratios[person] > new:
+            weight = math.fsum(ratios[one] for one in rivals)
+            # Rivals weaker than someone new cannot stop a sure match, whoever they are.
+            is_sure = weight < new and ratios[person] > prior.SURE_ODDS * (new + weight)
+            if rivals and ratios[person] > new and not is_sure:
                 alike = self._are_alike(best_looks[person], [best_looks[one] for one in rivals])
                 rivals = [one for one, is_alias in zip(rivals, alike, strict=True) if not is_alias]
             against = new + math.fsum(ratios[one] for one in rivals)

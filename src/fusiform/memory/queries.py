@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def identified_faces(
             assignment.guess_group(state, faces[at], templates[at : at + 1], [*faces, *fixed])
     fields = face_fields(encoded.detections, encoded.width, encoded.height)
     return [
-        _recognised(own, _name(store, face), face.stranger_group, face.confidence, face.face)
+        _recognised(own, _name(store, face), face.stranger_group, face.probability, face.face)
         for own, face in zip(fields, faces, strict=True)
         if face.face is None or face.face in by_id
     ]
@@ -81,10 +81,10 @@ def everyone(store: Store) -> list[Person]:
     return people + [Person(group_label(group), False, faces) for group, faces, _ in groups]
 
 
-def aliases(state: MemoryState) -> tuple[tuple[str, str], ...]:
-    """Return the pairs of names in `state` that look like one person, the most alike first."""
-    names = state.store.listings.names_by_confirmations()
-    return tuple((names[one], names[other]) for one, other in state.gallery.aliases())
+def aliases(store: Store, pairs: Iterable[tuple[int, int]]) -> tuple[tuple[str, str], ...]:
+    """Return the names in `store` of those `pairs` of people whom no user has told apart."""
+    names = store.listings.names_by_confirmations()
+    return tuple((names[a], names[b]) for a, b in pairs if not store.facts.tell_apart(a, b))
 
 
 def shared_photos(store: Store, names: Sequence[str | int]) -> dict[int, str]:

@@ -26,6 +26,7 @@ def regroup(
     calibration: Calibration,
     photos: Sequence[int] = (),
     apart: Iterable[tuple[int, int]] = (),
+    elsewhere: float = 0,
 ) -> Ints:
     """Group strangers by agglomerative clustering.
 
@@ -37,13 +38,15 @@ def regroup(
         Each face's photo. Every photo that two groups share counts against merging them.
     apart
         Pairs of rows that must not share a group.
+    elsewhere
+        The support of the strangers who are not among `faces`, and raise the bar as these do.
 
     Returns
     -------
     ndarray
         For each face, the root of its group: the row of one of the members.
     """
-    groups = _Agglomeration(faces, calibration, photos, apart)
+    groups = _Agglomeration(faces, calibration, photos, apart, elsewhere)
     changed = groups.live()
     # A burst of near copies fills its own neighbour lists, so merged groups look again.
     while len(changed):
@@ -74,12 +77,13 @@ class _Agglomeration:
         calibration: Calibration,
         photos: Sequence[int],
         apart: Iterable[tuple[int, int]],
+        elsewhere: float,
     ) -> None:
-        self.calibration = calibration.among(float(faces.supports.sum()))
+        self.calibration = calibration.among(float(faces.supports.sum()) + elsewhere)
         self.roots: Ints = np.arange(len(faces))
         self.sizes = np.ones(len(faces), np.int64)
         self.templates, self.lengths = faces[self.roots], faces.supports.copy()
-        self.met = 0.0
+        self.met, self.elsewhere = 0.0, elsewhere
         counts = Counter(photos)
         shared = {row: {photo} for row, photo in enumerate(photos) if counts[photo] > 1}
         self.photos: dict[int, set[int]] = defaultdict(set, shared)
@@ -92,7 +96,7 @@ class _Agglomeration:
         return np.flatnonzero(self.templates.supports)
 
     def neighbours(self, changed: Ints) -> Ints:
-        self.met = float(self.templates.supports.sum())
+        self.met = float(self.templates.supports.sum()) + self.elsewhere
         floors = self.calibration.least_cosines(self.templates, prior.least_log_ratio(1))
         others = np.setdiff1d(self.live(), changed)
         return nearest_pairs(self.templates.directions, floors, changed, others)

@@ -10,6 +10,7 @@ from fusiform.arrays import Floats, Ints
 from fusiform.errors import RequestError
 from fusiform.memory import classifier, looks
 from fusiform.memory.centroids import Centroids
+from fusiform.memory.face_index import FaceIndex
 from fusiform.memory.gallery import EntropyGate, Gallery
 from fusiform.memory.store import Store
 from fusiform.scoring.templates import Templates
@@ -31,7 +32,7 @@ class MemoryState:
 
     def __init__(self, store: Store, gate_name: GateName) -> None:
         self.store = store
-        self._gate_name = gate_name
+        self.gate_name = gate_name
         self._dimensions = store.settings.encoder().dimensions
         self.calibration = store.settings.calibration()
 
@@ -39,6 +40,11 @@ class MemoryState:
     def groups(self) -> Centroids:
         """The groups of strangers."""
         return Centroids(self.calibration, *self.store.groups.load(self._dimensions))
+
+    @cached_property
+    def index(self) -> FaceIndex:
+        """Every face, for searching."""
+        return FaceIndex(self.store, self.calibration)
 
     @cached_property
     def gallery(self) -> Gallery:
@@ -52,7 +58,7 @@ class MemoryState:
     @cached_property
     def gate(self) -> Gallery | EntropyGate:
         """What names faces. Raises `RequestError` if people are too few for the entropy gate."""
-        if self._gate_name == "calibrated":
+        if self.gate_name == "calibrated":
             return self.gallery
         people, sizes, totals = self.store.prototypes.load(self._dimensions)
         if not people:
@@ -80,6 +86,11 @@ class MemoryState:
     def templates(self, faces: Sequence[int]) -> Templates:
         """Return a template for each of the stored `faces`, in that order."""
         return self.calibration.faces(self.signatures(faces), self.store.faces.qualities(faces))
+
+    def looks_of(self, people: Iterable[int]) -> Templates:
+        """Return the stored looks of `people`."""
+        _, supports, totals = self.store.looks.load(self._dimensions, people)
+        return self.calibration.templates(totals, supports)
 
     def resemblance(self, faces: Sequence[int], others: Sequence[int]) -> Floats:
         """Return the log LR that each of the stored `faces` is the person whom `others` show.

@@ -64,14 +64,15 @@ def test_every_row_of_every_table_is_kept(old_file):
         (*face, face[6] * min(face[4] / 48, 1), None) for face in before.pop("faces")
     ]
     assert after.pop("photos") == [
-        (*photo, photo[4] and "consensus", None, None) for photo in before.pop("photos")
+        (*photo, photo[4] and "consensus", None, None, None, 0) for photo in before.pop("photos")
     ]
     assert after.pop("dismissals") == after.pop("snapshots") == []
     assert after.pop("exemplars") == []
-    assert [look[1:] for look in after.pop("looks")] == [row[:3] for row in before["prototypes"]]
+    assert [look[1:-1] for look in after.pop("looks")] == [row[:3] for row in before["prototypes"]]
     assert after.pop("stranger_groups") == [
-        (group, total, size) for group, size, total in before.pop("stranger_groups")
+        (group, total, size, 0) for group, size, total in before.pop("stranger_groups")
     ]
+    assert after.pop("assignments") == [(*row, 1, 0) for row in before.pop("assignments")]
     assert dict(after.pop("settings"))["finder"] == dict(before.pop("settings"))["finder"]
     assert after == before
 

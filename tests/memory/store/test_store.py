@@ -270,6 +270,7 @@ def test_a_kill_at_any_statement_leaves_all_of_an_operation_or_none(tmp_path_fac
             before, moments = contents(memory), []
             # A tiny cache makes half-done work reach the file.
             memory._store._database.execute("PRAGMA cache_size = 1")
+            memory._store._database.execute("PRAGMA cache_spill = 1")
             connection = memory._store._database._connection
             connection.set_trace_callback(lambda _, seen=moments: seen.append(on_disk(path)))
             perform(memory, *operation)

@@ -6,7 +6,6 @@ from fusiform.errors import DataError, StoreError
 from fusiform.memory import (
     consolidation,
     erasure,
-    queries,
     reencoding,
 )
 from fusiform.memory.names import resolve_surely
@@ -22,13 +21,16 @@ from fusiform.results import (
 class Upkeep(MemoryBase):
     """The methods of `Memory` that `undo` cannot take back."""
 
-    def sleep(self, *, seed: int = 0) -> Sleep:
+    def sleep(self, *, seed: int = 0, full: bool = False) -> Sleep:
         """Learn the newly named people for the long term, and regroup the strangers.
 
         Parameters
         ----------
         seed
             Of the order of rehearsal.
+        full
+            Whether to take every face. Otherwise a large memory that has changed little takes
+            only what has changed, and what resembles it.
 
         Returns
         -------
@@ -36,10 +38,7 @@ class Upkeep(MemoryBase):
             How many people were learned, and how many people and groups there now are.
         """
         with self._transaction(write=True) as state:
-            learned = consolidation.sleep(state, seed)
-            people, aliases = queries.everyone(self._store), queries.aliases(state)
-        known = sum(person.familiar for person in people)
-        return Sleep(learned=learned, people=known, groups=len(people) - known, aliases=aliases)
+            return consolidation.sleep(state, seed, full=full)
 
     def preview_forget(self, who: str | int) -> Erasure:
         """Say what `forget` would erase, changing nothing.
@@ -88,6 +87,7 @@ class Upkeep(MemoryBase):
             # First, as a kill in between would leave no record of where the sidecars are.
             failures = list(erasure.clean_sidecars(self._store, planned))
             erasure.forget(state, planned)
+        self._state = None  # Its index holds their signatures.
         try:
             self._store.scrub()
         except StoreError as error:

@@ -3,7 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from fusiform.arrays import Floats, Ints
 from fusiform.memory.store.database import IN, Tables, id_list
+
+PROBABILITY = "confidence * iif(assignments.person ISNULL, membership, 1)"
+"""`Assignment.probability`, for queries."""
 
 
 @dataclass
@@ -17,6 +23,9 @@ class Assignment:
     stranger_group: int | None = None
     """While the face has a person, this is only the group that it would return to."""
     confidence: float = 1.0
+    """The probability that it is the person or, with none, nobody known."""
+    membership: float = 1.0
+    """The probability that it belongs to `stranger_group`."""
     is_confirmed: bool = False
     barred_people: set[int] = field(default_factory=set)
     barred_groups: set[int] = field(default_factory=set)
@@ -26,6 +35,11 @@ class Assignment:
         """The group that the face is in now."""
         return self.stranger_group if self.person is None else None
 
+    @property
+    def probability(self) -> float:
+        """That its person, or else its group, is right."""
+        return self.confidence * (self.membership if self.person is None else 1)
+
 
 class Assignments(Tables):
     """The table `assignments`."""
@@ -33,7 +47,7 @@ class Assignments(Tables):
     def in_photos(self, photos: Iterable[int]) -> list[Assignment]:
         """Return the assignment of every face of `photos`, by the face's id."""
         query = f"""
-            SELECT id, photo, assignments.person, stranger_group, confidence,
+            SELECT id, photo, assignments.person, stranger_group, confidence, membership,
                    confirmations.face NOTNULL
             FROM faces JOIN assignments ON assignments.face = id
             LEFT JOIN confirmations ON confirmations.face = id WHERE photo {IN} ORDER BY id"""
@@ -77,16 +91,47 @@ class Assignments(Tables):
         query = "SELECT face FROM assignments WHERE person ISNULL AND stranger_group = ? LIMIT ?"
         return self._db.column(query, group, limit)
 
-    def strangers(self, poor_quality: float) -> list[tuple[int, int, int | None, float]]:
-        """Return each face over `poor_quality` that has no person: photo, group and confidence.
+    def faces_of(self, people: Iterable[int] = (), groups: Iterable[int] = ()) -> list[int]:
+        """Return the faces of any of `people` and `groups`."""
+        query = f"""
+            SELECT face FROM assignments WHERE person {IN} UNION ALL
+            SELECT face FROM assignments WHERE person ISNULL AND stranger_group {IN}"""
+        return self._db.column(query, id_list(people), id_list(groups))
 
-        They are ordered by content, so the order of the scan does not matter.
+    def strangers(self, poor_quality: float, among: Iterable[int] | None = None) -> Ints:
+        """Return a row for each face over `poor_quality` with no person: id, photo and group or 0.
+
+        They may be `among` some faces. They are ordered by content, so that the order of the scan
+        does not matter.
         """
-        query = """
-            SELECT faces.id, photo, stranger_group, confidence
-            FROM assignments JOIN faces ON faces.id = face JOIN photos ON photos.id = photo
+        source = "assignments"
+        if among is not None:
+            source = "json_each(?) CROSS JOIN assignments ON face = value"
+        query = f"""
+            SELECT face, photo, ifnull(stranger_group, 0)
+            FROM {source} CROSS JOIN faces ON faces.id = face CROSS JOIN photos ON photos.id = photo
             WHERE person ISNULL AND quality > ? ORDER BY digest, x, y"""
-        return self._db.rows(query, poor_quality)
+        rows = self._db.execute(query, *([] if among is None else [id_list(among)]), poor_quality)
+        return np.fromiter(rows, np.dtype((np.int64, 3)))
+
+    def count(self, *, unsettled: bool = False) -> int:
+        """Return how many faces are not dismissed, or how many of those are `unsettled`."""
+        condition = "WHERE NOT is_settled" if unsettled else ""
+        return self._db.value(f"SELECT count(*) FROM assignments {condition}")
+
+    def unsettled(self) -> list[tuple[int, int | None, int | None]]:
+        """Do as `of_faces` for those that are new, or have changed hands, since `settle`."""
+        query = "SELECT face, person, stranger_group FROM assignments WHERE NOT is_settled"
+        return self._db.rows(query)
+
+    def unsettle_strangers(self, faces: Iterable[int]) -> None:
+        """Have the next sleep look at those of `faces` that have no person."""
+        query = f"UPDATE assignments SET is_settled = 0 WHERE face {IN} AND +person ISNULL"
+        self._db.execute(query, id_list(faces))
+
+    def settle(self) -> None:
+        """Record that a sleep has seen every face as it is now."""
+        self._db.execute("UPDATE assignments SET is_settled = 1 WHERE NOT is_settled")
 
     def best_guesses(self, person: int, confidence: float, limit: int) -> list[int]:
         """Return up to `limit` faces guessed as `person` with this `confidence`, by quality."""
@@ -97,6 +142,13 @@ class Assignments(Tables):
             ORDER BY quality DESC, digest, x LIMIT ?"""
         return self._db.column(query, person, confidence, limit)
 
+    def has_guesses(self) -> bool:
+        """Return whether any face is not confirmed."""
+        query = (
+            "SELECT 1 FROM assignments WHERE face NOT IN (SELECT face FROM confirmations) LIMIT 1"
+        )
+        return bool(self._db.value(query))
+
     def photos_with_guesses(self) -> list[int]:
         """Return the photos that show a face that no user has named."""
         query = "SELECT DISTINCT photo FROM faces WHERE id NOT IN (SELECT face FROM confirmations)"
@@ -104,10 +156,8 @@ class Assignments(Tables):
 
     def photos_showing(self, faces: Iterable[int], people: Iterable[int]) -> list[int]:
         """Return the photos that show any of `faces`, or any face of `people`."""
-        query = f"""
-            SELECT DISTINCT photo FROM faces JOIN assignments ON face = id
-            WHERE id {IN} OR person {IN}"""
-        return self._db.column(query, id_list(faces), id_list(people))
+        query = f"SELECT DISTINCT photo FROM faces WHERE id {IN}"
+        return self._db.column(query, id_list([*faces, *self.faces_of(people)]))
 
     def photos_breaking_separations(self) -> list[int]:
         """Return the photos where a guess gives a face the person of one it was parted from."""
@@ -118,28 +168,37 @@ class Assignments(Tables):
             CROSS JOIN faces ON id = own.face WHERE id NOT IN (SELECT face FROM confirmations)""")
 
     def save(self, assignments: Iterable[Assignment]) -> None:
-        """Store the person, group and confidence of each of `assignments`."""
+        """Store the person, group and probabilities of each of `assignments`."""
         self._db.execute_many(
-            "UPDATE assignments SET (person, stranger_group, confidence) = (?, ?, ?) "
-            "WHERE face = ?",
-            ((one.person, one.stranger_group, one.confidence, one.face) for one in assignments),
+            """UPDATE assignments
+            SET (person, stranger_group, confidence, membership) = (?1, ?2, ?3, ?4),
+                is_settled = is_settled AND (person, stranger_group) IS (?1, ?2)
+            WHERE face = ?5
+            AND (person, stranger_group, confidence, membership) IS NOT (?1, ?2, ?3, ?4)""",
+            (
+                (one.person, one.stranger_group, one.confidence, one.membership, one.face)
+                for one in assignments
+            ),
         )
 
     def set_group(self, face: int, group: int | None) -> None:
         """Move `face` to `group`, or out of any."""
-        self._db.execute("UPDATE assignments SET stranger_group = ? WHERE face = ?", group, face)
+        query = "UPDATE assignments SET stranger_group = ?, is_settled = 0 WHERE face = ?"
+        self._db.execute(query, group, face)
 
-    def fill_group(self, group: int, faces: Iterable[int], confidences: Iterable[float]) -> None:
-        """Put `faces` in `group`, each with its own of `confidences`."""
+    def fill_groups(self, faces: Ints, groups: Ints, memberships: Floats) -> None:
+        """Put each of `faces` in its own of `groups`, with its own of `memberships`."""
+        order = np.argsort(faces)  # That of the rows in the file.
         self._db.execute_many(
-            "UPDATE assignments SET (stranger_group, confidence) = (?, ?) WHERE face = ?",
-            ((group, sure, face) for face, sure in zip(faces, confidences, strict=True)),
+            "UPDATE assignments SET (stranger_group, membership, is_settled) = (?, ?, 1) "
+            "WHERE face = ?",
+            zip(*(own[order].tolist() for own in (groups, memberships, faces)), strict=True),
         )
 
     def reset_to_confirmed(self, faces: Iterable[int]) -> None:
         """Give each of `faces` the person that it was confirmed as, or nobody."""
         query = f"""
-            UPDATE assignments SET confidence = 1, person =
+            UPDATE assignments SET confidence = 1, is_settled = 0, person =
             (SELECT person FROM confirmations WHERE confirmations.face = assignments.face)
             WHERE face {IN}"""
         self._db.execute(query, id_list(faces))

@@ -37,7 +37,10 @@ def to_blob(vector: Floats) -> bytes:
 
 def from_blobs(blobs: Iterable[bytes], dimensions: int) -> Floats:
     """Return stored vectors as a writable array of shape (blobs, `dimensions`)."""
-    return np.frombuffer(bytearray().join(blobs), "<f4").reshape(-1, dimensions)
+    content = bytearray()
+    for blob in blobs:  # `join` would hold them all twice.
+        content += blob
+    return np.frombuffer(content, "<f4").reshape(-1, dimensions)
 
 
 class Database:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fusiform.arrays import Floats, Points
+from fusiform.arrays import Floats, Ints, Points
 from fusiform.geometry import arcface
 from fusiform.geometry.detections import Detections
 from fusiform.memory.store.database import IN, Tables, from_blobs, id_list, to_blob
@@ -97,8 +97,8 @@ class FaceTables(Tables):
         return from_blobs((row[0] for row in self._db.execute(query, id_list(faces))), dimensions)
 
     def qualities(self, faces: Sequence[int]) -> Floats:
-        """Return the qualities of `faces`, in that order."""
-        query = "SELECT quality FROM json_each(?) CROSS JOIN faces ON faces.id = value"
+        """Return the qualities of `faces`, in that order. One that is gone has 0."""
+        query = "SELECT ifnull(quality, 0) FROM json_each(?) LEFT JOIN faces ON faces.id = value"
         return np.array(self._db.column(query, id_list(faces)), np.float32)
 
     def replace_signatures(self, faces: Sequence[int], signatures: Floats) -> None:
@@ -106,9 +106,15 @@ class FaceTables(Tables):
         rows = zip(map(to_blob, signatures), faces, strict=True)
         self._db.execute_many("UPDATE signatures SET vector = ? WHERE face = ?", rows)
 
-    def unconfirmed(self) -> list[int]:
-        """Return every face that no user has named or dismissed."""
-        return self._db.column("SELECT face FROM assignments EXCEPT SELECT face FROM confirmations")
+    def after(self, face: int, limit: int, dimensions: int) -> tuple[Ints, Floats]:
+        """Return the ids and signatures of up to `limit` faces that follow `face`, by id.
+
+        The signatures have shape (faces, `dimensions`).
+        """
+        query = "SELECT face, vector FROM signatures WHERE face > ? ORDER BY face LIMIT ?"
+        rows = self._db.rows(query, face, limit)
+        ids = np.array([row[0] for row in rows], np.int64)
+        return ids, from_blobs([b"".join([row[1] for row in rows])], dimensions)
 
     def orphaned(self, photos: Iterable[int]) -> list[int]:
         """Return the faces of `photos` that have no file left, and that no fact is about."""

@@ -136,6 +136,13 @@ class Facts(Tables):
         query = "SELECT face, person FROM rejections WHERE person = ?"
         return [Rejection(*row) for row in self._db.execute(query, person)]
 
+    def tell_apart(self, person: int, other: int) -> bool:
+        """Return whether a confirmed face of `person` or `other` was rejected as the other one."""
+        query = """
+            SELECT 1 FROM rejections CROSS JOIN confirmations USING (face)
+            WHERE rejections.person IN (?1, ?2) AND confirmations.person IN (?1, ?2)"""
+        return bool(self._db.value(query, person, other))
+
     def about(self, face: int) -> list[Fact]:
         """Return everything that was said about `face`."""
         said = self._where((Confirmation, Rejection, Dismissal), "face = ?", face)

@@ -7,6 +7,7 @@ import numpy as np
 
 from fusiform.arrays import Floats
 from fusiform.geometry.detections import Detections
+from fusiform.memory.store.assignments import PROBABILITY
 from fusiform.memory.store.database import IN, Tables, id_list
 from fusiform.memory.store.faces import to_detections
 
@@ -39,7 +40,7 @@ class Listings(Tables):
         """Return the faces of `photos`, with who they are."""
         query = f"""
             SELECT x, y, faces.width, tilt, score, quality, landmarks, photos.width, height,
-                   photo, faces.id, name, stranger_group, confidence
+                   photo, faces.id, name, stranger_group, {PROBABILITY}
             FROM faces JOIN photos ON photos.id = photo JOIN assignments ON face = faces.id
             LEFT JOIN people ON people.id = person WHERE photo {IN}"""
         rows = self._db.rows(query, id_list(photos))
@@ -76,11 +77,11 @@ class Listings(Tables):
         self, faces: Iterable[int], offset: int, limit: int
     ) -> list[tuple[int, bool]]:
         """Return `faces`, the least certain first, each with whether it is confirmed."""
-        query = """
+        query = f"""
             SELECT value, confirmations.face NOTNULL AS confirmed
             FROM json_each(?) CROSS JOIN assignments ON assignments.face = value
             LEFT JOIN confirmations ON confirmations.face = value
-            ORDER BY confirmed, confidence, value LIMIT ? OFFSET ?"""
+            ORDER BY confirmed, {PROBABILITY}, value LIMIT ? OFFSET ?"""
         rows = self._db.execute(query, id_list(faces), limit, offset)
         return [(face, bool(confirmed)) for face, confirmed in rows]
 

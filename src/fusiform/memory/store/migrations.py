@@ -102,11 +102,25 @@ def _add_looks_and_the_calibration(database: Database) -> None:
         database.execute_many("REPLACE INTO settings VALUES (?, ?)", rows)
 
 
+def _add_dates_and_what_sleep_has_settled(database: Database) -> None:
+    database.execute_script("""
+        ALTER TABLE photos ADD COLUMN taken TEXT;
+        ALTER TABLE photos ADD COLUMN is_date_read INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX photos_by_date ON photos (taken);
+        ALTER TABLE assignments ADD COLUMN membership REAL NOT NULL DEFAULT 1;
+        ALTER TABLE assignments ADD COLUMN is_settled INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX unsettled_assignments ON assignments (face) WHERE NOT is_settled;
+        ALTER TABLE stranger_groups ADD COLUMN is_settled INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE looks ADD COLUMN is_settled INTEGER NOT NULL DEFAULT 0;
+    """)
+
+
 MIGRATIONS: dict[int, Callable[[Database], None]] = {
     2: _rename_tables_and_add_heads,
     3: _add_finders_qualities_and_landmarks,
     4: _add_dismissals_redo_and_pixel_digests,
     5: _add_looks_and_the_calibration,
+    6: _add_dates_and_what_sleep_has_settled,
 }
 """Each format's number, and what makes it from the one before."""
 
@@ -142,6 +156,8 @@ def bring_up_to_date(database: Database) -> None:
                 _migrate(database)
     # Not sooner: a migration that rebuilds a table must not cascade its deletion.
     database.execute_patiently("PRAGMA foreign_keys = ON")
+    # Changes that spill into the file lock readers out, so up to 240 MB of them wait in RAM.
+    database.execute_patiently("PRAGMA cache_spill = 60000")
     database.version = latest
 
 

@@ -12,8 +12,11 @@ CREATE TABLE photos (
     min_face REAL,  -- The narrowest face looked for. NULL if only the main face was taken.
     finder TEXT,  -- The one that looked last.
     pixel_digest BLOB,  -- The same for files that differ only in their tags.
-    miniature BLOB  -- 4 x 4 mean colours, which outlast resizing and compression.
+    miniature BLOB,  -- 4 x 4 mean colours, which outlast resizing and compression.
+    taken TEXT,  -- As 2019-05-31T18:04:00, by the camera's clock. NULL if that is not known.
+    is_date_read INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX photos_by_date ON photos (taken);
 CREATE INDEX photos_by_pixels ON photos (pixel_digest);
 CREATE TABLE files (
     key BLOB PRIMARY KEY,  -- The path's hash, which outlives a path that `forget` erased.
@@ -83,7 +86,8 @@ CREATE TABLE snapshots (  -- The rows that undoing a step, or redoing it, puts b
     content BLOB NOT NULL  -- Compressed JSON, as snapshots.py writes it.
 );
 
--- What can be recomputed. Vectors are little-endian float32.
+-- What can be recomputed. Vectors are little-endian float32. A row `is_settled` from a sleep until it
+-- next changes, so that the next sleep knows where to look.
 CREATE TABLE signatures (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
     vector BLOB NOT NULL
@@ -92,19 +96,24 @@ CREATE TABLE assignments (
     face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
     person INTEGER,  -- The confirmed one if there is one, else a guess.
     stranger_group INTEGER,  -- While the face has a person, this is the group to return to.
-    confidence REAL NOT NULL DEFAULT 1
+    confidence REAL NOT NULL DEFAULT 1,  -- That it is the person or, with none, nobody known.
+    membership REAL NOT NULL DEFAULT 1,  -- The probability that it belongs to that group.
+    is_settled INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX unsettled_assignments ON assignments (face) WHERE NOT is_settled;
 CREATE INDEX assignments_by_person ON assignments (person, stranger_group);
 CREATE TABLE stranger_groups (  -- Sums of the distinct members' signatures, weighted by quality.
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     total BLOB NOT NULL,
-    support REAL NOT NULL DEFAULT 0  -- The sum of the weights.
+    support REAL NOT NULL DEFAULT 0,  -- The sum of the weights.
+    is_settled INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE looks (  -- The same for each cluster of a person's confirmed faces and exemplars.
     id INTEGER PRIMARY KEY,
     person INTEGER NOT NULL,
     support REAL NOT NULL,
-    total BLOB NOT NULL
+    total BLOB NOT NULL,
+    is_settled INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX looks_by_person ON looks (person);
 CREATE TABLE exemplars (  -- Guesses beyond doubt. A row outlives its face until the looks are redone.

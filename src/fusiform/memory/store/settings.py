@@ -22,6 +22,19 @@ class EncoderRecord:
     dimensions: int
 
 
+@dataclass(frozen=True)
+class SleepRecord:
+    """What one sleep leaves for the next."""
+
+    newest_face: int
+    aliased: list[int]
+    """The people who looked like someone else."""
+    changes: int
+    """How many faces have been new or have changed hands since the last full sleep."""
+    bar: float | None
+    """How hard it was to be named at that sleep, in nats. None under the entropy gate."""
+
+
 class Settings(Tables):
     """The table `settings`."""
 
@@ -66,8 +79,18 @@ class Settings(Tables):
         return bool(self._get("calibration") == _terms(calibration))
 
     def set_calibration(self, calibration: Calibration) -> None:
-        """Record the encoder's `calibration`."""
+        """Record the encoder's `calibration`, which outdates every sleep."""
         self._set("calibration", _terms(calibration))
+        self._db.execute("DELETE FROM settings WHERE name = 'sleep'")
+
+    def last_sleep(self) -> SleepRecord | None:
+        """Return the record of the last sleep under this calibration."""
+        record = self._get("sleep")
+        return SleepRecord(**record) if record else None
+
+    def set_last_sleep(self, record: SleepRecord) -> None:
+        """Keep the `record` of a sleep."""
+        self._set("sleep", asdict(record))
 
     def request_scrub(self) -> None:
         """Ask for `Store.scrub`. If this process does not get to it, the next one does."""

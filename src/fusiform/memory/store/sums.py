@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from fusiform.arrays import Floats
-from fusiform.memory.store.database import Tables, from_blobs, to_blob
+from fusiform.memory.store.database import IN, Tables, from_blobs, id_list, to_blob
 
 
 class Sums(Tables):
@@ -16,11 +16,18 @@ class Sums(Tables):
     _OWNER: ClassVar[str] = "id"
     _WEIGHT: ClassVar[str] = "support"
 
-    def load(self, dimensions: int) -> tuple[list[int], Floats, Floats]:
-        """Return every row's owner and weight, by owner, and sums of shape (rows, `dimensions`)."""
-        source = f"FROM {self._TABLE} ORDER BY {self._OWNER}, id"
-        rows = self._db.rows(f"SELECT {self._OWNER}, {self._WEIGHT} {source}")
-        blobs = (blob for (blob,) in self._db.execute(f"SELECT total {source}"))
+    def load(
+        self, dimensions: int, owners: Iterable[int] | None = None
+    ) -> tuple[list[int], Floats, Floats]:
+        """Return each row's owner and weight, by owner, and sums of shape (rows, `dimensions`).
+
+        They are those of some `owners`, or else all.
+        """
+        chosen = [] if owners is None else [id_list(owners)]
+        condition = f"WHERE {self._OWNER} {IN}" if chosen else ""
+        source = f"FROM {self._TABLE} {condition} ORDER BY {self._OWNER}, id"
+        rows = self._db.rows(f"SELECT {self._OWNER}, {self._WEIGHT} {source}", *chosen)
+        blobs = (blob for (blob,) in self._db.execute(f"SELECT total {source}", *chosen))
         weights = np.array([row[1] for row in rows], np.float32)
         return [row[0] for row in rows], weights, from_blobs(blobs, dimensions)
 
@@ -36,7 +43,19 @@ class Sums(Tables):
         self._db.execute(f"DELETE FROM {self._TABLE} WHERE {self._OWNER} = ?", owner)
 
 
-class Groups(Sums):
+class SettledSums(Sums):
+    """Sums that remember whether they were saved since the last sleep."""
+
+    def unsettled(self) -> set[int]:
+        """Return the owners of the rows that were saved since `settle`."""
+        return set(self._db.column(f"SELECT {self._OWNER} FROM {self._TABLE} WHERE NOT is_settled"))
+
+    def settle(self) -> None:
+        """Record that a sleep has seen every row as it is now."""
+        self._db.execute(f"UPDATE {self._TABLE} SET is_settled = 1 WHERE NOT is_settled")
+
+
+class Groups(SettledSums):
     """The table `stranger_groups`, with a row for each."""
 
     _TABLE = "stranger_groups"
@@ -45,12 +64,23 @@ class Groups(Sums):
         """Start an empty group, and return an id that no group has had."""
         return self._db.insert("INSERT INTO stranger_groups (total) VALUES (x'')")
 
-    def clear(self) -> None:
-        """Delete every group's sum."""
-        self._db.execute("DELETE FROM stranger_groups")
+    def clear(self, groups: Iterable[int] | None = None) -> None:
+        """Delete the sums of `groups`, or else all."""
+        if groups is None:
+            self._db.execute("DELETE FROM stranger_groups")
+        else:
+            self._db.execute(f"DELETE FROM stranger_groups WHERE id {IN}", id_list(groups))
+
+    def count(self) -> int:
+        """Return how many groups there are."""
+        return self._db.value("SELECT count(*) FROM stranger_groups")
+
+    def support(self) -> float:
+        """Return the support of all groups together."""
+        return self._db.value("SELECT total(support) FROM stranger_groups")
 
 
-class Looks(Sums):
+class Looks(SettledSums):
     """The tables `looks`, with any number of rows for a person, and `exemplars`."""
 
     _TABLE, _OWNER = "looks", "person"
@@ -71,15 +101,20 @@ class Looks(Sums):
         query = "SELECT face FROM exemplars JOIN signatures USING (face) WHERE person = ?"
         return self._db.column(query, person)
 
-    def drop_disowned_exemplars(self) -> set[int]:
-        """Delete the exemplars that are no longer guesses. Return the people who lost a face."""
-        self._db.execute("""
-            DELETE FROM exemplars WHERE person =
-            (SELECT person FROM confirmations WHERE face = exemplars.face)""")
-        query = """
-            DELETE FROM exemplars WHERE person IS NOT
+    def drop_disowned_exemplars(self, people: Iterable[int] = ()) -> set[int]:
+        """Delete the exemplars that are no longer guesses. Return the people who lost a face.
+
+        It looks at the unsettled faces, and at those of `people`, which may have been deleted.
+        """
+        suspects = f"(person {IN} OR face IN (SELECT face FROM assignments WHERE NOT is_settled))"
+        query = f"""
+            DELETE FROM exemplars WHERE {suspects} AND person =
+            (SELECT person FROM confirmations WHERE face = exemplars.face)"""
+        self._db.execute(query, ids := id_list(people))
+        query = f"""
+            DELETE FROM exemplars WHERE {suspects} AND person IS NOT
             (SELECT person FROM assignments WHERE face = exemplars.face) RETURNING person"""
-        return set(self._db.column(query))
+        return set(self._db.column(query, ids))
 
 
 class Prototypes(Sums):
