@@ -35,12 +35,14 @@ from .face3d.loading import load_face_model as load_face_model
 from .face3d.mesh import Mesh as Mesh
 from .face3d.render.ranges import Ranges as Ranges
 from .hierarchy.settings import Settings as Settings
+from .results import Candidate as Candidate
 from .results import Correction as Correction
 from .results import Encoding as Encoding
 from .results import Enrolment as Enrolment
 from .results import Erasure as Erasure
 from .results import Face as Face
 from .results import Faces as Faces
+from .results import Hit as Hit
 from .results import Person as Person
 from .results import RecognisedFace as RecognisedFace
 from .results import Scan as Scan

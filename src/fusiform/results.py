@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Generic, Literal, TypedDict, TypeVar, overload
 
 import numpy as np
@@ -43,6 +44,14 @@ class Face:
         return f"{self.score:.2f}"
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """A known `person` whom a face could be, and the `probability` of that."""
+
+    person: str
+    probability: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class RecognisedFace(Face):
     """A face, and who a memory takes it for."""
@@ -54,6 +63,8 @@ class RecognisedFace(Face):
     """1 if a user said so. Otherwise the probability that `person` is right, or 0 if unjudged."""
     id: int | None
     """None if the face is not in the memory."""
+    candidates: tuple[Candidate, ...] = ()
+    """The likeliest known people, best first, if `identify` was asked for them."""
 
     @property
     def caption(self) -> str:
@@ -61,7 +72,7 @@ class RecognisedFace(Face):
         return self.person or "unknown"
 
 
-_Face = TypeVar("_Face", bound=Face)
+_Face = TypeVar("_Face", bound=Face, covariant=True)
 
 
 class FaceFields(TypedDict):
@@ -125,6 +136,8 @@ class Faces(Sequence[_Face], Generic[_Face]):
 
     source: Source = field(repr=False, compare=False)
     faces: tuple[_Face, ...]
+    taken: datetime | None = field(default=None, kw_only=True)
+    """By the camera's clock. Only the photos that a memory looks up have it, if their EXIF does."""
 
     @property
     def photo(self) -> str:
@@ -147,6 +160,16 @@ class Faces(Sequence[_Face], Generic[_Face]):
 
     def _repr_png_(self) -> bytes:
         return drawing.notebook_png(self.draw())
+
+
+@dataclass(frozen=True)
+class Hit(Faces[RecognisedFace]):
+    """A photo that a search found, with all of its faces."""
+
+    match: RecognisedFace
+    """The one that is most like the face searched for."""
+    probability: float
+    """That those two show one person, if that was as likely as not beforehand."""
 
 
 @dataclass(frozen=True)
@@ -201,6 +224,8 @@ class Scan:
 
     photos: tuple[Faces[RecognisedFace], ...]
     errors: tuple[PhotoError, ...]
+    stopped: bool = False
+    """Whether it was asked to stop, so that photos may be left."""
 
     def __iter__(self) -> Iterator[Faces[RecognisedFace]]:
         return iter(self.photos)

@@ -1,7 +1,10 @@
 """The daily loop, through `Memory`."""
 
 import shutil
+import threading
 import unicodedata
+from functools import partial
+from pathlib import Path
 
 import pytest
 import stand_ins
@@ -175,7 +178,7 @@ def test_rescans_moves_and_copies_are_neither_read_nor_doubled(
     memory.scan(collection)
     memory.name("stranger-1", "Ada")
     before = [faces.faces for faces in memory.scan(collection)], counts(memory)
-    monkeypatch.delattr(intake, "encode_photo")
+    monkeypatch.delattr(intake, "_hash_and_encode")
     shutil.copytree(collection, tmp_path / "copy")
     moved = collection.rename(tmp_path / "moved")
     for folder in (moved, tmp_path / "copy"):
@@ -241,3 +244,46 @@ def test_the_papers_entropy_gate(memory, open_memory):
     assert memory.sleep().learned == 0
     answers = [paper.identify(picture((n, 9)))[0].person for n in range(20)]
     assert answers == [f"Person {n}" for n in range(10)] + [None] * 10
+
+
+def test_a_scan_reports_progress_and_keeps_what_it_did_when_stopped(memory, monkeypatch):
+    monkeypatch.setattr(intake, "BATCH", 4)
+    photos, stop, reports = [picture((n, 0)) for n in range(20)], threading.Event(), []
+
+    def progress(done, total):
+        reports.append((done, total))
+        if done == 6:
+            stop.set()
+
+    scan = memory.scan(photos, progress=progress, stop=stop)
+    assert scan.stopped and len(scan) == len(memory.people()) == 8
+    assert reports == [(done, 20) for done in range(9)]
+    assert not memory.scan(photos).stopped and len(memory.people()) == 20
+
+
+def test_the_work_on_identical_copies_grows_as_their_number(open_memory, tmp_path, monkeypatch):
+    monkeypatch.setattr(intake, "BATCH", 5)
+    content, work = Path(write(tmp_path / "a.png", (1, 0))).read_bytes(), []
+    for count in 30, 300:
+        for number in range(count):
+            (tmp_path / f"{count}").mkdir(exist_ok=True)
+            (tmp_path / f"{count}" / f"{number}.png").write_bytes(content)
+        memory, ticks = open_memory(f"{count}.db"), []
+        memory._store._database._connection.set_progress_handler(partial(ticks.append, 0), 10)
+        memory.scan(tmp_path / f"{count}")
+        assert counts(memory) == {"stranger-1": 1}
+        work.append(len(ticks))
+    assert work[1] < 10 * work[0], "in steps of SQLite's virtual machine"
+
+
+def test_undo_says_in_plain_words_what_a_naming_was(memory, collection):
+    memory.scan(collection)
+    steps = {
+        "name 2 faces as Adam": ([1, 2], "Adam"),
+        "name face 6 as Emil": (6, "Emil"),
+        "rename Emil to Emile": ("emil", "Emile"),
+        "merge Emile into Adam": (["Adam", "Emile"], "Adam"),
+    }
+    for arguments in steps.values():
+        memory.name(*arguments)
+    assert [memory.undo() for _ in steps] == list(reversed(steps))

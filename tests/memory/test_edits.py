@@ -137,5 +137,5 @@ def test_reencode_takes_the_usual_finder_and_adds_the_faces_that_were_missed(
     memory = open_memory(encoder=other)
     memory.reencode(other)
     assert len(memory.photos_of("Bo")) == 2 and confirmed(memory) == [("d.png", "Bo")]
-    monkeypatch.delattr(intake, "encode_photo")
+    monkeypatch.delattr(intake, "_hash_and_encode")
     open_memory(encoder=other).scan(collection)

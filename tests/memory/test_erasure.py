@@ -83,6 +83,40 @@ def test_a_face_stays_forgotten_when_its_photo_is_moved_saved_again_or_mirrored(
     assert b"Ada" not in (tmp_path / "memory.db").read_bytes()
 
 
+@pytest.mark.parametrize("upgraded", ["before forgetting", "before a scan", "after the edit"])
+def test_a_face_that_an_old_release_scanned_stays_forgotten_after_an_edit(
+    memory, collection, upgraded
+):
+    def make_old():
+        query = "UPDATE photos SET pixel_digest = NULL, miniature = NULL, is_date_read = 0"
+        memory._store._database.execute(query)
+
+    memory.scan(collection)
+    make_old()
+    memory.forget("stranger-1")
+    if upgraded != "before forgetting":
+        make_old()
+    if upgraded == "before a scan":
+        memory.scan(collection)
+    pixels = np.array(Image.open(collection / "c.png"))
+    if upgraded == "after the edit":  # Only its path and the face's place can tell the photo.
+        Image.fromarray(pixels).save(collection / "c.png", compress_level=0)
+    else:
+        Image.fromarray(pixels[:, ::-1]).save(collection / "c.png")
+        Image.open(collection / "a.png").save(collection / "z.png", compress_level=0)
+    write(collection / "b.png", (8, 0), (9, 0))
+    counts = [len(faces) for faces in memory.scan(collection)]
+    assert counts[:6] == [0, 2, 1, 1, 1, 0] and not any(counts[6:])
+
+
+def test_nothing_is_erased_that_the_preview_did_not_show(exported):
+    preview = exported.preview_forget("Ada")
+    exported.name("Bob", "Ada")
+    with pytest.raises(RequestError, match="nothing was erased"):
+        exported.forget("Ada", expected=preview)
+    assert exported.forget("Ada", expected=exported.preview_forget("Ada")) == 5
+
+
 def test_dismissed_faces_are_erased_too_and_stay_hidden(exported, collection, tmp_path):
     exported.dismiss(1)
     exported.forget("Ada")

@@ -65,10 +65,10 @@ def test_undo_and_redo_keep_what_a_scan_added_in_between(memory, collection):
     memory.name("stranger-1", "Ada")
     memory.scan(picture((1, 7)))
     memory.sleep()
-    assert memory.undo() == "name stranger-1 Ada"
+    assert memory.undo() == "name stranger-1 as Ada"
     assert counts(memory)["stranger-1"] == 4
     memory.scan(picture((1, 8)))
-    assert memory.redo() == "name stranger-1 Ada"
+    assert memory.redo() == "name stranger-1 as Ada"
     assert counts(memory)["Ada"] == 5
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import stand_ins
+from kills import RandomMoment
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -63,19 +64,15 @@ class Household:
                     Image.fromarray(np.array(Image.open(path))).save(path, pnginfo=tags)
 
     def kill_a_scan(self):
-        """A kill leaves just what is on disk at that moment."""
-        moments, database = [], self.memory._store._database
+        moment = RandomMoment(self.path, random.Random(self.rng.random()))
+        database = self.memory._store._database
         database.execute("PRAGMA cache_size = 1")
         database.execute("PRAGMA cache_spill = 1")
-        database._connection.set_trace_callback(lambda _: moments.append(self._on_disk()))
+        database._connection.set_trace_callback(moment.consider)
         self.memory.scan(self.album)
         self.memory.close()
-        for path, content in self.rng.choice(moments).items():
-            path.write_bytes(content)
+        moment.restore()
         self.open()
-
-    def _on_disk(self):
-        return {path: path.read_bytes() for path in self.path.parent.glob("memory.db*")}
 
     def rescan(self):
         names = {name for name, _, _ in self.confirmed()}
@@ -86,17 +83,19 @@ class Household:
         assert places >= {(str(path), at) for path, own in self.named.items() for at in own}
 
     def act(self):
-        faces = [face for _, own in self.everything() for face in own]
+        state = self.everything()
+        faces = [face for _, own in state for face in own]
         if not faces:
             return
         face, name = self.rng.choice(faces), self.rng.choice(NAMES)
-        before, state = self.confirmed(), self.everything()
+        before = self.confirmed()
         verb = self.rng.choice(["name"] * 6 + ["reject", "dismiss", "forget"])
         arguments = {"name": (face.id, name), "forget": (face.person,)}.get(verb, (face.id,))
         with suppress(RequestError):
             getattr(self.memory, verb)(*arguments)
-        assert {one[0] for one in before ^ self.confirmed()} <= {face.person, name}
-        assert {one[0] for one in before - self.confirmed()} <= {face.person}
+        now = self.confirmed()
+        assert {one[0] for one in before ^ now} <= {face.person, name}
+        assert {one[0] for one in before - now} <= {face.person}
         if verb != "forget" and (after := self.everything()) != state:
             self.memory.undo()
             assert self.everything() == state

@@ -1,6 +1,7 @@
 """What the memory makes of copies, second names, poor faces and its own guesses."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -24,6 +25,11 @@ def at_cosine(cosine, direction, seed):
     return (cosine * direction + np.sqrt(1 - cosine**2) * across).astype(np.float32)
 
 
+@cache
+def thousand_strangers(camera):
+    return shots(range(5000, 6000), 1, camera=camera)[0]
+
+
 @pytest.fixture
 def signatures(monkeypatch):
     """Set a face's signature by its person and shot."""
@@ -37,7 +43,7 @@ def signatures(monkeypatch):
 @pytest.mark.parametrize(("known", "camera"), [(1, 0), (100, 0), (1000, 0), (10, 0.3), (100, 0.3)])
 def test_strangers_stay_strangers_at_every_size_and_on_one_camera(known, camera):
     gallery = gallery_of(*shots(range(known), 3, camera=camera))
-    strangers = named(gallery, shots(range(5000, 6000), 1, camera=camera)[0])
+    strangers = named(gallery, thousand_strangers(camera))
     assert np.mean([person is not None for person in strangers]) <= 0.01
     friends = range(min(known, 50))
     assert named(gallery, shots(friends, 1, first=9, camera=camera)[0]) == list(friends)

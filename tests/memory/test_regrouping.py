@@ -1,5 +1,7 @@
 """Regrouping, on generated signatures."""
 
+from functools import cache, partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,9 +17,12 @@ def regrouped(signatures, **constraints):
     return regrouping.regroup(CALIBRATION.faces(signatures), CALIBRATION, **constraints)
 
 
+faint_shots = cache(partial(shots, range(20), 6, likeness=0.4))
+
+
 @given(st.integers(0, 100))
 def test_regrouping_does_not_depend_on_order(seed):
-    signatures, labels = shots(range(20), 6, likeness=0.4)
+    signatures, labels = faint_shots()
     order = np.random.default_rng(seed).permutation(len(labels))
     groups = regrouped(signatures)
     assert adjusted_rand_score(groups, labels) > 0.8

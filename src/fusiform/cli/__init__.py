@@ -18,6 +18,7 @@ from fusiform.cli import (
     export,
     find,
     fit,
+    looking_up,
     memory,
     process,
     render,
@@ -40,7 +41,7 @@ app = typer.Typer(
 )
 for command in (
     *(demo.demo, find.find, verify.verify, encode.encode),
-    *(memory.enroll, memory.identify, memory.scan, memory.people),
+    *(memory.enroll, memory.identify, memory.scan, looking_up.people, looking_up.search),
     *(corrections.name, corrections.reject, corrections.dismiss),
     *(corrections.undo, corrections.redo),
     *(memory.sleep, corrections.forget, memory.reencode),

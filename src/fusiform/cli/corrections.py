@@ -75,10 +75,10 @@ def forget(
 ) -> None:
     """Erase someone for good. This cannot be undone."""
     with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
-        _announce(who, opened.preview_forget(who))
-        if not yes and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        _announce(who, erasure := opened.preview_forget(who))
+        if asks := not yes and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
             typer.confirm("Erase for good?", abort=True, err=True)
-        faces = opened.forget(who)
+        faces = opened.forget(who, expected=erasure if asks else None)
         output.say({"forgotten": who, "faces": faces}, f"Forgot {who}: {counted(faces, 'face')}")
 
 

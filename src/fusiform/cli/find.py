@@ -25,7 +25,7 @@ def listed(paths: list[str]) -> list["Source"]:
 
 def report_faces(output: Output, faces: "Faces[Any]") -> None:
     """Tell `output` where the `faces` of a photo are and, if they are from a memory, who."""
-    from fusiform.results import RecognisedFace
+    from fusiform.results import Hit, RecognisedFace
 
     records, lines = [], []
     for face in faces:
@@ -36,12 +36,23 @@ def report_faces(output: Output, faces: "Faces[Any]") -> None:
             record |= {"familiar": face.familiar, "person": face.person}
             record |= {"confidence": round(face.confidence, 4), "id": face.id}
             line += f" ({face.confidence:.2f})" + (f", face {face.id}" if face.id else "")
+            if face.candidates:
+                ranked = [(one.person, round(one.probability, 4)) for one in face.candidates]
+                record["candidates"] = [{"person": who, "probability": p} for who, p in ranked]
+                line += "; candidates: " + ", ".join(f"{who} ({p:.2f})" for who, p in ranked)
         records.append(record)
         lines.append(line)
     title = (
         f"{faces.photo}: {counted(len(faces), 'face')}" if faces else str(NoFaceError(faces.photo))
     )
-    output.say({"photo": faces.photo, "faces": records}, title, *lines)
+    whole: dict[str, object] = {"photo": faces.photo, "faces": records}
+    if faces.taken:
+        whole["taken"] = faces.taken.isoformat()
+        title += f", taken {faces.taken.date()}"
+    if isinstance(faces, Hit):
+        whole |= {"match": faces.match.id, "probability": round(faces.probability, 4)}
+        title += f"; face {faces.match.id} matches at {faces.probability:.3f}"
+    output.say(whole, title, *lines)
 
 
 def find(

@@ -23,11 +23,18 @@ def enroll(
     folders: Annotated[
         Path | None, Option(metavar="DIR", help="One subfolder per person, named for them.")
     ] = None,
+    files: Annotated[
+        Path | None, Option(metavar="DIR", help="One portrait per person, named for them.")
+    ] = None,
     xmp: Annotated[
         Path | None, Option(metavar="DIR", help="Photos that carry named face regions in XMP.")
     ] = None,
     face: Annotated[
         int | None, Option(min=1, metavar="N", help="Take the Nth face, in the order of `find`.")
+    ] = None,
+    box: Annotated[
+        tuple[float, float, float, float] | None,
+        Option(metavar="X Y W H", help="Take the face in this box, even if `find` misses it."),
     ] = None,
     memory: options.Memory = DEFAULT_MEMORY,
     encoder: options.MemoryEncoder = None,
@@ -37,10 +44,12 @@ def enroll(
     json: options.Json = False,
 ) -> None:
     """Teach the memory people."""
-    if [name, folders, xmp].count(None) != 2 or (name is not None and not photos):
-        raise BadParameter("give one of NAME PHOTO..., --folders DIR or --xmp DIR")
+    if [name, folders, files, xmp].count(None) != 3 or (name is not None and not photos):
+        raise BadParameter("give one of NAME PHOTO..., --folders DIR, --files DIR or --xmp DIR")
     if face and name is None:
         raise BadParameter("--face goes with NAME PHOTO...")
+    if box and (face or len(photos or []) != 1):
+        raise BadParameter("--box goes with NAME and one PHOTO, and without --face")
     with (
         Output(json) as output,
         fusiform.Memory(
@@ -56,6 +65,10 @@ def enroll(
                 note(f"{xmp} holds no names that the memory lacks")
         elif folders:
             enrolments = opened.enroll_folders(folders)
+        elif files:
+            enrolments = opened.enroll_files(files)
+        elif box and name and photos:
+            enrolments = [fusiform.Enrolment(name, (opened.add_face(photos[0], box, name),), ())]
         else:
             enrolments = opened.enroll_many({name or "": listed(photos or [])}, face=face or 1)
         for enrolment in enrolments:
@@ -70,6 +83,10 @@ def enroll(
 
 def identify(
     photos: options.Photos,
+    candidates: Annotated[
+        int, Option(min=0, metavar="N", help="List the N likeliest names, however unlikely.")
+    ] = 0,
+    draw: Annotated[Path | None, Option(metavar="DIR", help="Save captioned copies here.")] = None,
     memory: options.Memory = DEFAULT_MEMORY,
     encoder: options.MemoryEncoder = None,
     finder: options.MemoryFinder = None,
@@ -79,7 +96,10 @@ def identify(
     json: options.Json = False,
 ) -> None:
     """Say who is in photos, changing nothing."""
+    from fusiform.api.marked_copies import MarkedCopies
+
     sources = listed(photos)
+    copies = MarkedCopies(draw, sources) if draw else None
     with (
         Output(json) as output,
         fusiform.Memory(
@@ -92,10 +112,11 @@ def identify(
             create=False,
         ) as opened,
     ):
-        for faces in output.successes(
-            tracked(opened.identify_each(sources), "Identifying", len(sources))
-        ):
+        outcomes = opened.identify_each(sources, candidates=candidates)
+        for faces in output.successes(tracked(outcomes, "Identifying", len(sources))):
             report_faces(output, faces)
+            if copies:
+                copies.save(faces)
 
 
 def scan(
@@ -138,24 +159,6 @@ def _summary(tally: Counter[str], failures: int) -> str:
     if tally["faces"] > tally["named"]:
         summary += " To name the strangers, run `fusiform sleep` and then `fusiform review`."
     return summary
-
-
-def people(
-    names: Annotated[
-        list[str] | None, Argument(metavar="[NAME...]", help="Names or group labels.")
-    ] = None,
-    memory: options.Memory = DEFAULT_MEMORY,
-    json: options.Json = False,
-) -> None:
-    """List everyone or, with names, the photos they share."""
-    with Output(json) as output, fusiform.Memory(memory, create=False) as opened:
-        if names:
-            for faces in opened.photos_of(*names):
-                report_faces(output, faces)
-            return
-        everyone = opened.people()
-        rows = ([one.person, "yes" if one.familiar else "no", str(one.faces)] for one in everyone)
-        output.table(map(asdict, everyone), rows, "Person", "Familiar", "Faces")
 
 
 def sleep(

@@ -2,11 +2,13 @@
 
 import io
 import os
+import re
 import stat
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -160,6 +162,24 @@ def metadata(source: Source) -> Metadata:
         orientation = image.info.get("original_orientation") or _orientation(image)
         profile = image.info.get("icc_profile") if image.mode.startswith("RGB") else None
         return Metadata(orientation, bytes(image.info.get("xmp") or b""), profile or b"")
+
+
+def date_taken(source: Source) -> datetime | None:
+    """Return when the EXIF of `source` says that it was taken, or raise PhotoError.
+
+    That is by the camera's clock. Failing it, the time of digitising or of the last change serves.
+    """
+    if isinstance(source, np.ndarray):
+        return None
+    tags = ExifTags.Base
+    with _opened(source, name_of(source)) as image, suppress(Exception):  # EXIF may be broken.
+        exif = Image.Image.getexif(image)  # A PNG's own method would decode all of it.
+        found = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+        for tag in tags.DateTimeOriginal, tags.DateTimeDigitized, tags.DateTime:
+            parts = [int(part) for part in re.findall("[0-9]+", str(found.get(tag)))[:6]]
+            with suppress(TypeError, ValueError):  # An unset clock gives blanks or zeros.
+                return datetime(*parts)  # type: ignore[arg-type]
+    return None
 
 
 def is_photo(path: PathLike) -> bool:

@@ -2,12 +2,13 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from fusiform.arrays import Points
+from fusiform.geometry.alignments import coincidences
 from fusiform.io import orientation
 from fusiform.memory.file_identity import turn_between
 from fusiform.memory.history import Step
@@ -15,10 +16,14 @@ from fusiform.memory.state import MemoryState
 from fusiform.memory.store.facts import Confirmation, Dismissal, Fact, Rejection, about_twin
 from fusiform.memory.store.photos import StoredPhoto
 
+SAME_FACE_OVERLAP = 0.6
+"""Faces in one photo that overlap this much are one face."""
 SAME_FACE_COSINE = 0.85
 """Signatures this alike, in two versions of one photo, are one face."""
 SAME_PLACE = 0.5
 """In pixels: how far a face's centre may seem to move when only its file's tags change."""
+SAME_SHAPE = 0.02
+"""In face widths: how far resizing or compressing a photo may move a face, or change its width."""
 
 
 class Edits:
@@ -46,11 +51,22 @@ class Edits:
         if overwritten:
             self._overwritten.add(original)
 
-    def carry_forgotten(self, original_id: int, edited: StoredPhoto) -> None:
-        """Bar the faces forgotten in one photo from the `edited` one, if it is the same picture."""
+    def carry_forgotten(
+        self, original_id: int, edited: StoredPhoto, path: str, alignments: Points
+    ) -> None:
+        """Bar the faces forgotten in one photo from the `edited` one, if it is the same picture.
+
+        An original with no miniature must have had this `path`, and those faces must be among the
+        edit's `alignments`.
+        """
         places = self._store.faces.forgotten_alignments(original_id)
-        original = self._store.photos.with_id(original_id) if len(places) else None
-        if original and (turn := turn_between(original, edited)):
+        if not len(places):
+            return
+        original = self._store.photos.with_id(original_id)
+        turn = turn_between(original, edited)
+        if not original.miniature and self._store.photos.last_at(path) == original_id:
+            turn = 1 if _are_in_place(original, places, edited, alignments) else None
+        if turn:
             scale = max(edited.width, edited.height) / max(original.width, original.height)
             for centre, axis in places.tolist():
                 share = centre.real / original.width, centre.imag / original.height, 0, 0
@@ -58,7 +74,7 @@ class Edits:
                 place = x * edited.width, y * edited.height, abs(axis) * scale
                 self._store.faces.add_forgotten(edited.id, *place)
 
-    def settle(self, new_faces: Collection[int]) -> set[int]:
+    def settle(self, new_faces: set[int]) -> set[int]:
         """Pass on the facts, and delete the faces of overwritten photos that no fact is about.
 
         Parameters
@@ -96,13 +112,16 @@ class Edits:
         return emptied
 
     def _pass_on(
-        self, step: Step, original: int, successor: int, new_faces: Collection[int], is_last: bool
+        self, step: Step, original: int, successor: int, new_faces: set[int], is_last: bool
     ) -> bool:
         """The `is_last` successor of a photo that is gone takes its faces, and the others copies.
 
         Returns whether the two photos share a face.
         """
         store, twins = self._store, dict(self._twins(original, successor))
+        copies = dict(self._copies_of_the_unfound(original, successor, twins))
+        twins |= copies
+        new_faces.update(copies.values())
         for face, twin in twins.items():
             if is_last and twin in new_faces and not store.facts.about(twin):
                 store.faces.take_place_of(face, twin)
@@ -120,6 +139,23 @@ class Edits:
             row, column = np.unravel_index(cosines.argmax(), cosines.shape)
             yield old[row], new[column]
             cosines[row], cosines[:, column] = 0, 0
+
+    def _copies_of_the_unfound(
+        self, original: int, successor: int, twins: dict[int, int]
+    ) -> Iterator[tuple[int, int]]:
+        """A face that a user drew is still there if only the file's tags have changed."""
+        store = self._store
+        faces, alignments = store.faces.in_photo(original)
+        if len(faces) == len(twins):
+            return
+        old, new = map(store.photos.with_id, (original, successor))
+        if old.pixel_digest != new.pixel_digest or turn_between(old, new) != 1:
+            return
+        _, taken = store.faces.in_photo(successor)
+        taken = np.concatenate([taken, store.faces.forgotten_alignments(successor)])
+        for face, alignment in zip(faces, alignments, strict=True):
+            if face not in twins and not (coincidences(taken, alignment) > SAME_FACE_OVERLAP).any():
+                yield face, store.faces.copy_to(face, successor)
 
     def _copy_facts(self, step: Step, face: int, twins: dict[int, int]) -> bool:
         """What was said of the twin itself stands. Returns whether it gained anything."""
@@ -143,6 +179,15 @@ class Edits:
             ids.append(photo)
             centres.append(complex(x, y))
         return sizes
+
+
+def _are_in_place(original: StoredPhoto, old: Points, edited: StoredPhoto, new: Points) -> bool:
+    """Whether each of the `old` faces is one of the `new`, when the photos are of one size."""
+    scale = edited.width / original.width
+    widths, offsets = scale * abs(old[:, 1:]), scale * old[:, :1] - new[:, 0]
+    moves = np.maximum(abs(offsets), abs(widths - abs(new[:, 1]))) / widths
+    is_same_shape = np.isclose(edited.height, scale * original.height, 0.02)
+    return bool(is_same_shape and (moves < SAME_SHAPE).any(axis=1).all())
 
 
 def _contradicts(first: Fact, second: Fact) -> bool:

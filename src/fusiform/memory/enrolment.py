@@ -1,5 +1,6 @@
 """Storing encoded photos as the faces of named people."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from fusiform.errors import NoFaceError, PhotoError
@@ -10,6 +11,7 @@ from fusiform.memory.intake import IncomingPhoto, Recorder, stored_faces
 from fusiform.memory.names import person_named
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
+from fusiform.memory.store.facts import Dismissal
 from fusiform.results import Enrolment
 
 DOUBTFUL_LOG_RATIO = -2.0
@@ -26,7 +28,7 @@ def enroll(
     store, recorder, newest = step.store, Recorder(step.state), step.store.faces.newest()
     ids = {}
     for photo in (photo for _, own in people for photo in own):
-        photo.error = photo.error or _missing_face(photo, index)
+        photo.error = photo.error or missing_face(photo, index)
         if not photo.error:
             ids[id(photo)] = recorder.record(photo, only=index)
     recorder.finish()  # Only now do the faces of edited photos have their old ids and names.
@@ -51,7 +53,29 @@ def enroll(
     return enrolments
 
 
-def _missing_face(photo: IncomingPhoto, index: int) -> PhotoError | None:
+def add_drawn(step: Step, photo: IncomingPhoto, name: str | None) -> int:
+    """Store the first face of an encoded `photo` in `step`, with any `name`, and return its id.
+
+    If the memory has a face there already, it is that one, and is no longer dismissed.
+    """
+    assert photo.encoded
+    store, recorder, newest = step.store, Recorder(step.state), step.store.faces.newest()
+    stored = recorder.record(photo, only=0)
+    recorder.finish()
+    face = stored_faces(store, stored, photo.encoded.detections)[0]
+    assert face
+    if face > newest:
+        step.note_drawn(face)
+    step.remove(Dismissal(face))
+    if name:
+        corrections.confirm(step, [face], name)
+    step.finish()
+    assignment.assign(step.state, [stored])
+    return face
+
+
+def missing_face(photo: IncomingPhoto, index: int) -> PhotoError | None:
+    """Return the error to give if an encoded `photo` has no face with this `index`."""
     count = len(photo.encoded.detections) if photo.encoded else 0
     if not count:
         return NoFaceError(name_of(photo.source))
@@ -68,7 +92,8 @@ def _taken_face(store: Store, photo: IncomingPhoto, face: int, name: str) -> Pho
     reason = f"that face is already {owner.name}; "
     if photo.encoded and (count := len(photo.encoded.detections)) > 1:
         reason += f"choose one of its {count} faces with --face N, in the order of `find`, or "
-    return PhotoError(name_of(photo.source), f"{reason}overrule that with `name {face} {name}`")
+    reason += f"overrule that with `name {face} {shlex.quote(name)}`"
+    return PhotoError(name_of(photo.source), reason)
 
 
 def _doubts(state: MemoryState, name: str, faces: dict[int, IncomingPhoto]) -> Iterator[PhotoError]:

@@ -10,6 +10,7 @@ from fusiform.io import orientation, sidecars
 from fusiform.io.folders import name_key
 from fusiform.io.orientation import Area
 from fusiform.memory import queries
+from fusiform.memory.file_identity import describe_if_old
 from fusiform.memory.history import Step
 from fusiform.memory.names import Who
 from fusiform.memory.state import MemoryState
@@ -83,7 +84,9 @@ def forget(state: MemoryState, planned: Plan) -> None:
     store, step = state.store, Step(state)
     # A dismissed face may be theirs, and without the history no dismissal can be undone.
     faces = [*planned.faces, *store.facts.dismissed()]
-    store.faces.mark_forgotten(set(faces).difference(planned.unsure))
+    store.faces.mark_forgotten(barred := set(faces).difference(planned.unsure))
+    for photo in store.photos.showing(barred):
+        describe_if_old(store, store.photos.with_id(photo), store.photos.paths(photo))
     for photo in store.photos.showing(planned.unsure):
         store.photos.mark_unsearched(photo)
     step.delete(faces)

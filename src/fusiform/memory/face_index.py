@@ -27,14 +27,15 @@ class FaceIndex:
     def likely_pairs(self, templates: Templates, least: float) -> Pairs:
         """Pair faces' ids with rows of `templates` whose log LR, without caution, is over `least`.
 
-        A face no nearer than a template's usual look-alike in the cohort is not considered.
+        A face is not considered unless it is a quarter of the way there by the template's cohort.
         """
+        floors = (3 * templates.means + self._calibration.least_cosines(templates, least)) / 4
         found = [Pairs(np.empty(0, np.int64), np.empty(0, np.intp), np.empty(0))]
         for ids, faces in self._up_to_date():
             is_near = np.zeros(len(faces), bool)
             for start in range(0, len(templates), 256):
-                some = templates[start : start + 256]
-                is_near |= (faces.directions @ some.directions.T > some.means).any(axis=1)
+                some = slice(start, start + 256)
+                is_near |= (faces.directions @ templates.directions[some].T > floors[some]).any(1)
             rows = np.flatnonzero(is_near)
             pairs = self._calibration.likely_pairs(
                 self._measured(ids, faces, rows), templates, least

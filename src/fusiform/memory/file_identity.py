@@ -6,6 +6,8 @@ An edited one is told by its pixels.
 import hashlib
 import os
 import stat
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -13,8 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fusiform.errors import PhotoError
+from fusiform.finders.table import finder_row
 from fusiform.io import orientation
 from fusiform.io.photos import Source, name_of, read
+from fusiform.memory.store import Store
 from fusiform.memory.store.photos import File, StoredPhoto
 
 LARGEST_FILE = 4 * 2**30
@@ -71,6 +75,21 @@ def miniature_of(pixels: NDArray[np.uint8]) -> bytes:
     bands = np.array_split(pixels, MINIATURE_SIDE)
     cells = (cell for band in bands for cell in np.array_split(band, MINIATURE_SIDE, axis=1))
     return bytes(round(level) for cell in cells for level in cv2.mean(cell)[:3])
+
+
+def describe_if_old(store: Store, photo: StoredPhoto, sources: Iterable[Source]) -> None:
+    """Give `store` the means to tell an edit of `photo`, if it was scanned before they were kept.
+
+    They come from the first of `sources` that still holds it, if any does.
+    """
+    min_face, resolution = store.settings.min_face(), finder_row(store.settings.finder()).resolution
+    for source in [] if photo.miniature else sources:
+        with suppress(PhotoError):
+            file_of(source)  # It refuses what is too large to read.
+            if digest_of(source) == photo.digest:
+                pixels = read(source, colour=True, min_face=min_face, resolution=resolution).pixels
+                store.photos.describe(photo.id, pixel_digest_of(pixels), miniature_of(pixels))
+                return
 
 
 def turn_between(original: StoredPhoto, edited: StoredPhoto) -> int | None:

@@ -55,6 +55,25 @@ class Gallery:
         for (start, stop), excluded in zip(ends, barred, strict=True):
             yield self._posterior(looks[start:stop], weights[start:stop], excluded)
 
+    def candidates(
+        self, face: Templates, count: int, barred: Collection[int]
+    ) -> list[tuple[int, float]]:
+        """Return the `count` likeliest people who are not `barred` for one `face`, best first.
+
+        Each has their probability. A face that is too poor to judge has none.
+        """
+        if not (len(self.looks) and face.supports[0]):
+            return []
+        cosines = self.looks.directions @ face.directions[0]
+        ratios = self.calibration.log_ratios_at(cosines, face, self.looks)
+        weights = np.exp(np.minimum(ratios, MOST_LOG_RATIO, dtype=float)) * self._shares
+        people, rows = np.unique(self.owners, return_inverse=True)
+        is_open = ~np.isin(people, list(barred))
+        people, weights = people[is_open], np.bincount(rows, weights).astype(float)[is_open]
+        probabilities = weights / (prior.new_weight(self.people) + weights.sum())
+        best = np.argsort(-weights, kind="stable")[:count]
+        return list(zip(people[best].tolist(), probabilities[best].tolist(), strict=True))
+
     def aliases(self, of: Collection[int] | None = None) -> list[tuple[int, int]]:
         """Return the pairs of people who look like one person, the most alike first.
 

@@ -12,7 +12,7 @@ from fusiform.io.folders import name_key
 from fusiform.memory import assignment
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store.facts import Confirmation, Dismissal, Fact, Name, Rejection, faces_in
-from fusiform.memory.store.history import Added, Change, Created, Moved, Removed
+from fusiform.memory.store.history import Added, Change, Created, Drawn, Moved, Removed
 
 REMEMBERED_STEPS = 100
 
@@ -71,6 +71,10 @@ class Step:
     def note_created(self, faces: Iterable[int]) -> None:
         """Note that `faces` came into the memory with this step."""
         self.changes += map(Created, faces)
+
+    def note_drawn(self, face: int) -> None:
+        """Note that `face` came with this step, and would not come with a scan."""
+        self.changes.append(Drawn(face))
 
     def finish(self) -> None:
         """Make the step count at once."""
@@ -147,7 +151,7 @@ def _travel(
 
 
 def _revert(step: Step, changes: Sequence[Change]) -> None:
-    created = []
+    created, drawn = [], []
     for change in reversed(changes):
         match change:
             case Added(fact):
@@ -158,9 +162,11 @@ def _revert(step: Step, changes: Sequence[Change]) -> None:
                 step.move(face, former_group)
             case Created(face):
                 created.append(face)
+            case Drawn(face):
+                drawn.append(face)
     _remove_facts_of_the_nameless(step)
     # A face that came only with the enrolment leaves with it, rather than become a stranger.
-    step.delete(step.store.faces.unconfirmed_and_unscanned(created))
+    step.delete([*drawn, *step.store.faces.unconfirmed_and_unscanned(created)])
 
 
 def _repeat(step: Step, changes: Sequence[Change]) -> None:
@@ -174,6 +180,8 @@ def _repeat(step: Step, changes: Sequence[Change]) -> None:
                 step.move(face, None)
             case Created(face) if not step.store.faces.exists(face):
                 raise RequestError("the memory has changed since that was undone; enroll again")
+            case Drawn(face) if not step.store.faces.exists(face):
+                raise RequestError("the memory has changed since that was undone; draw it again")
     _remove_facts_of_the_nameless(step)
 
 

@@ -4,6 +4,7 @@ import io
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice, tee
@@ -16,12 +17,18 @@ from fusiform.batch import Work, attempts
 from fusiform.errors import PhotoError
 from fusiform.finders.table import finder_row
 from fusiform.geometry import crops
-from fusiform.geometry.alignments import coincidences
+from fusiform.geometry.alignments import Box, coincidences
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
-from fusiform.io.photos import Source
-from fusiform.memory.edits import Edits
-from fusiform.memory.file_identity import digest_of, file_of, miniature_of, pixel_digest_of
+from fusiform.io.photos import Source, date_taken
+from fusiform.memory.edits import SAME_FACE_OVERLAP, Edits
+from fusiform.memory.file_identity import (
+    describe_if_old,
+    digest_of,
+    file_of,
+    miniature_of,
+    pixel_digest_of,
+)
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import File, StoredPhoto
@@ -33,8 +40,6 @@ COMMIT_SECONDS = 1.0
 THUMBNAIL_SIDE = 128
 THUMBNAIL_ALIGNMENT = np.array([64 + 64j, 84])
 """Large enough for any encoder to work from, should the photo be gone."""
-SAME_FACE_OVERLAP = 0.6
-"""Faces in one photo that overlap this much are one face."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +69,11 @@ class IncomingPhoto:
     stored: StoredPhoto | None = None
     encoded: EncodedPhoto | None = None
     error: PhotoError | None = None
+
+    @property
+    def is_news(self) -> bool:
+        """Whether recording it changes the memory."""
+        return bool(self.digest or self.encoded or (self.stored and not self.stored.is_date_read))
 
     def is_searched(self, finder: str, min_face: float | None) -> bool:
         """Return whether `finder` has looked for faces down to `min_face`, or its usual width."""
@@ -150,35 +160,38 @@ def _hash_and_encode(
 ) -> list[tuple[bytes, EncodedPhoto]]:
     digests = [digest_of(source) if must_hash else b"" for source in sources]
     sightings = perception.sightings(sources, colour=True)
-    encoded = (_encoded(perception, own, main_face=False) for own in sightings)
+    encoded = (_encoded(perception, own) for own in sightings)
     return list(zip(digests, encoded, strict=True))
 
 
-def encode_photo(perception: Perception, source: Source, *, main_face: bool) -> EncodedPhoto:
-    """Return all the faces of `source`, or its `main_face`, as `perception` finds and encodes them.
-
-    Raises `PhotoError` if the photo cannot be read.
-    """
-    return encode_scene(
-        perception, Scene(perception.read(source, colour=True)), main_face=main_face
-    )
-
-
-def encode_scene(perception: Perception, scene: Scene, *, main_face: bool = False) -> EncodedPhoto:
-    """Do as `encode_photo` for a `scene` that is decoded already, in colour."""
-    detections = perception.detect(scene, main_face=main_face)
+def encode_scene(perception: Perception, scene: Scene) -> EncodedPhoto:
+    """Return the faces of a `scene` in colour, as `perception` finds and encodes them."""
+    detections = perception.detect(scene)
     signatures = perception.signatures(scene, detections.alignments)
-    return _encoded(perception, Sighting(scene, detections, signatures), main_face=main_face)
+    return _encoded(perception, Sighting(scene, detections, signatures))
 
 
-def _encoded(perception: Perception, sighting: Sighting, *, main_face: bool) -> EncodedPhoto:
+def encode_with_box(perception: Perception, source: Source, box: Box) -> EncodedPhoto:
+    """Do as `encode_scene` for `source`, with the face that a user drew in `box` put first.
+
+    Raises `PhotoError` if it cannot be read, and `ValueError` if the box is tiny or off the photo.
+    """
+    scene = Scene(perception.read(source, colour=True))
+    drawn, found = perception.in_boxes(scene, [box]), perception.detect(scene)
+    others = found[coincidences(found.alignments, drawn.alignments[0]) <= SAME_FACE_OVERLAP]
+    detections = Detections.concatenate([drawn, others])
+    signatures = perception.signatures(scene, detections.alignments)
+    return _encoded(perception, Sighting(scene, detections, signatures))
+
+
+def _encoded(perception: Perception, sighting: Sighting) -> EncodedPhoto:
     (scene, detections, signatures), photo = sighting, sighting.scene.photo
     assert signatures is not None
     return EncodedPhoto(
         width=photo.width,
         height=photo.height,
         finder=perception.finder.name,
-        min_face=None if main_face else photo.min_face,
+        min_face=photo.min_face,
         detections=detections.scaled(photo.reduction),
         signatures=signatures,
         thumbnails=[_thumbnail(*view) for view in scene.sharp_enough(detections.alignments)],
@@ -208,9 +221,13 @@ def in_batches(photos: Iterable[IncomingPhoto]) -> Iterator[list[IncomingPhoto]]
 
 
 class Recorder:
-    """Stores photos in one transaction's `state`, never a face twice. End with `finish`."""
+    """Stores photos in one transaction's `state`, never a face twice. End with `finish`.
 
-    def __init__(self, state: MemoryState) -> None:
+    The batches of a scan share `checked`: the photos whose earlier paths have been looked for.
+    """
+
+    def __init__(self, state: MemoryState, checked: set[int] | None = None) -> None:
+        self._checked = set() if checked is None else checked
         self._store, self._edits = state.store, Edits(state)
         self._new_faces: set[int] = set()
         self._linked: set[int] = set()
@@ -234,6 +251,10 @@ class Recorder:
         store, encoded, file = self._store, incoming.encoded, incoming.file
         if encoded is None:
             assert incoming.stored
+            if not incoming.stored.is_date_read:  # So it is from an earlier release.
+                self._read_date(incoming.stored.id, incoming.source)
+                if len(store.faces.forgotten_alignments(incoming.stored.id)):
+                    describe_if_old(store, incoming.stored, [incoming.source])
             if file and incoming.digest:
                 self._link(file, incoming.stored.id)
             return incoming.stored.id
@@ -251,7 +272,9 @@ class Recorder:
     def finish(self) -> set[int]:
         """Settle the edited photos, and return those that must be searched again if met."""
         photos = self._store.photos
-        for path in (path for photo in self._linked for path in photos.paths(photo)):
+        unchecked = self._linked - self._checked
+        self._checked |= unchecked
+        for path in (path for photo in unchecked for path in photos.paths(photo)):
             if not os.path.lexists(path):
                 photos.unlink(path)
         return self._edits.settle(self._new_faces)
@@ -262,16 +285,23 @@ class Recorder:
         digest = incoming.stored.digest if incoming.stored else incoming.digest
         known = photos.with_digest(digest)
         photo = known.id if known else photos.add(digest, encoded.width, encoded.height)
+        if not (known and known.is_date_read):
+            self._read_date(photo, incoming.source)
         if not incoming.file:
             return photo, False
         photos.describe(photo, encoded.pixel_digest, encoded.miniature)
         stored = photos.with_id(photo)
-        originals = self._edits.originals(stored, incoming.file.path, encoded.detections.alignments)
+        path, alignments = incoming.file.path, encoded.detections.alignments
+        originals = self._edits.originals(stored, path, alignments)
         for original in originals:
             self._edits.note(original, photo)
             if not known:
-                self._edits.carry_forgotten(original, stored)
+                self._edits.carry_forgotten(original, stored, path, alignments)
         return photo, any(self._store.faces.in_photo(original)[0] for original in originals)
+
+    def _read_date(self, photo: int, source: Source) -> None:
+        with suppress(PhotoError):  # A later scan tries again.
+            self._store.photos.set_date(photo, date_taken(source))
 
     def _link(self, file: File, photo: int) -> None:
         photos = self._store.photos

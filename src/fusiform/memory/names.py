@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Literal
 
 from fusiform.errors import RequestError
@@ -25,6 +27,12 @@ class Who:
 
     kind: Literal["person", "group", "face"]
     id: int
+
+    def label(self, store: Store) -> str:
+        """Return what users of `store` call it."""
+        if self.kind == "person" and (name := store.facts.name_of(self.id)):
+            return name.name
+        return group_label(self.id) if self.kind == "group" else f"face {self.id}"
 
     def faces(self, store: Store) -> list[int]:
         """Return its faces in `store`. A person's include those only guessed to be theirs."""
@@ -63,6 +71,18 @@ def person_named(store: Store, name: str) -> int | None:
     return store.facts.person_with_key(key)
 
 
+def near_names(store: Store, text: str) -> list[str]:
+    """Return a few names in `store` that hold `text`, or are spelt nearly so, the nearest first."""
+    key, names = name_key(text[:LONGEST_NAME]), store.listings.names_by_confirmations().values()
+    spellings = defaultdict(list)
+    for name in names:
+        for spelling in {name_key(name), *re.split(r"[\s_]+", name_key(name))}:
+            spellings[spelling].append(name)
+    near = [name for own in get_close_matches(key, spellings, 3, 0.65) for name in spellings[own]]
+    near += [name for name in names if len(key) > 1 and key in name_key(name)]
+    return list(dict.fromkeys(near))[:3]
+
+
 def resolve(store: Store, who: str | int) -> Who:
     """Return what `who` means in `store`: a name, else a group's label, else a face's id.
 
@@ -81,7 +101,9 @@ def resolve(store: Store, who: str | int) -> Who:
     elif _NUMBER.fullmatch(text):
         found = Who("face", int(text))
     if found is None or not found.faces(store):
-        raise RequestError(f"the memory has no person, group or face {who!r}")
+        near = [] if found else near_names(store, text)
+        hint = f"; did you mean {' or '.join(near)}?" if near else ""
+        raise RequestError(f"the memory has no person, group or face {who!r}{hint}")
     return found
 
 

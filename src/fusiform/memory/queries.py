@@ -3,18 +3,19 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from fusiform.geometry.listing import prominence
-from fusiform.memory import assignment
+from fusiform.memory import assignment, dates
 from fusiform.memory.intake import EncodedPhoto, are_forgotten, stored_faces
-from fusiform.memory.names import group_label, resolve
+from fusiform.memory.names import Who, group_label
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.memory.store.assignments import Assignment
 from fusiform.memory.store.photos import StoredPhoto
-from fusiform.results import FaceFields, Person, RecognisedFace, face_fields
+from fusiform.results import Candidate, FaceFields, Faces, Person, RecognisedFace, face_fields
 
 
 def remembered_faces(store: Store, photos: Collection[int]) -> dict[int, list[RecognisedFace]]:
@@ -30,11 +31,12 @@ def remembered_faces(store: Store, photos: Collection[int]) -> dict[int, list[Re
 
 
 def identified_faces(
-    state: MemoryState, stored: StoredPhoto | None, encoded: EncodedPhoto
+    state: MemoryState, stored: StoredPhoto | None, encoded: EncodedPhoto, candidates: int = 0
 ) -> list[RecognisedFace]:
     """Return who the `encoded` faces are according to `state`, storing nothing.
 
     If the photo is `stored`, the faces that it has there keep their answers, or stay dismissed.
+    Each lists up to so many `candidates`.
     """
     store, photo = state.store, stored.id if stored else 0
     fixed = store.assignments.in_photos([photo]) if stored else []
@@ -49,15 +51,21 @@ def identified_faces(
         if faces[at].person is None:
             assignment.guess_group(state, faces[at], templates[at : at + 1], [*faces, *fixed])
     fields = face_fields(encoded.detections, encoded.width, encoded.height)
-    return [
-        _recognised(own, _name(store, face), face.stranger_group, face.probability, face.face)
-        for own, face in zip(fields, faces, strict=True)
-        if face.face is None or face.face in by_id
-    ]
+    recognised = []
+    for at, (own, face) in enumerate(zip(fields, faces, strict=True)):
+        if face.face is None or face.face in by_id:
+            name, template = _name(store, face.person), templates[at : at + 1]
+            one = _recognised(own, name, face.stranger_group, face.probability, face.face)
+            if candidates and not is_forgotten[at]:
+                best = state.gallery.candidates(template, candidates, face.barred_people)
+                listed = (Candidate(_name(store, who) or "", sure) for who, sure in best)
+                one = replace(one, candidates=tuple(listed))
+            recognised.append(one)
+    return recognised
 
 
-def _name(store: Store, face: Assignment) -> str | None:
-    fact = store.facts.name_of(face.person) if face.person else None
+def _name(store: Store, person: int | None) -> str | None:
+    fact = store.facts.name_of(person) if person else None
     return fact.name if fact else None
 
 
@@ -87,15 +95,36 @@ def aliases(store: Store, pairs: Iterable[tuple[int, int]]) -> tuple[tuple[str, 
     return tuple((names[a], names[b]) for a, b in pairs if not store.facts.tell_apart(a, b))
 
 
-def shared_photos(store: Store, names: Sequence[str | int]) -> dict[int, str]:
-    """Return the photos in `store` that show all of `names`, each with a path, by path.
+def matching_photos(
+    store: Store,
+    showing: Iterable[Who] = (),
+    lacking: Iterable[Who] = (),
+    since: dates.When | None = None,
+    until: dates.When | None = None,
+) -> list[int]:
+    """Return the ids of the photos in `store` that have a path and fit, the newest first.
 
-    Raises `RequestError` if one of them is no person, group or face.
+    They are those `showing` all of some people, `lacking` all of others, and taken from the start
+    of `since` to the end of `until`. Raises `RequestError` if either of those is not a date.
     """
-    photos = [set(store.photos.showing(resolve(store, name).faces(store))) for name in names]
-    paths = {photo: store.photos.paths(photo) for photo in set.intersection(*photos)}
-    chosen = {photo: path for photo, own in paths.items() if (path := best_path(own))}
-    return dict(sorted(chosen.items(), key=lambda item: item[1]))
+    period = None if since is None and until is None else dates.bounds(since, until)
+    wanted, unwanted = (
+        [set(store.photos.showing(who.faces(store))) for who in own] for own in (showing, lacking)
+    )
+    photos = store.photos.newest_first(set.intersection(*wanted) if wanted else None, period)
+    excluded = set().union(*unwanted)
+    return [photo for photo in photos if photo not in excluded]
+
+
+def listed_photos(store: Store, photos: Collection[int]) -> dict[int, Faces[RecognisedFace]]:
+    """Return the path, faces and date in `store` of each of `photos` that has a path, in order."""
+    files, taken = store.photos.files(photos), store.photos.dates(photos)
+    faces = remembered_faces(store, files)
+    return {
+        photo: Faces(path, tuple(faces[photo]), taken=taken.get(photo))
+        for photo in photos
+        if (path := best_path([file.path for file in files.get(photo, [])]))
+    }
 
 
 def best_path(paths: Sequence[str]) -> str | None:

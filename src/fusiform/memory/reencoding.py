@@ -12,8 +12,9 @@ from fusiform.geometry.alignments import coincidences
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import read
 from fusiform.memory import intake
+from fusiform.memory.edits import SAME_FACE_OVERLAP
 from fusiform.memory.file_identity import digest_of, file_of
-from fusiform.memory.intake import SAME_FACE_OVERLAP, THUMBNAIL_ALIGNMENT, EncodedPhoto
+from fusiform.memory.intake import THUMBNAIL_ALIGNMENT, EncodedPhoto
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import StoredPhoto
 from fusiform.parallel import ordered_map

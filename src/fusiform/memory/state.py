@@ -92,6 +92,11 @@ class MemoryState:
         _, supports, totals = self.store.looks.load(self._dimensions, people)
         return self.calibration.templates(totals, supports)
 
+    def groups_among(self, groups: Iterable[int]) -> tuple[list[int], Templates]:
+        """Return the ids and templates of some `groups`, without loading the rest."""
+        ids, supports, totals = self.store.groups.load(self._dimensions, groups)
+        return ids, self.calibration.templates(totals, supports)
+
     def resemblance(self, faces: Sequence[int], others: Sequence[int]) -> Floats:
         """Return the log LR that each of the stored `faces` is the person whom `others` show.
 

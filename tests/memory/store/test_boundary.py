@@ -12,7 +12,9 @@ SQL = re.compile(r"\b(SELECT|INSERT|REPLACE|UPDATE|DELETE|CREATE|ALTER|DROP|PRAG
 
 
 def touches_sqlite(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    source = path.read_text("utf-8")
+    may = SQL.search(source) or re.search("sqlite3|database|_db", source)  # Parsing is slow.
+    for node in ast.walk(ast.parse(source if may else "")):
         match node:
             case ast.Constant(str(text)) if SQL.search(text):
                 return True

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import random
 import signal
 import sqlite3
 import time
@@ -13,6 +14,7 @@ import pytest
 import stand_ins
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from kills import RandomMoment
 from stand_ins import picture, signature, write
 
 import fusiform
@@ -253,12 +255,8 @@ def contents(memory):
     ]
 
 
-def on_disk(path):
-    return {file.name: file.read_bytes() for file in path.parent.glob(f"{path.name}*")}
-
-
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.tuples(operations, st.floats(0, 1)), min_size=6, max_size=12))
+@given(st.lists(st.tuples(operations, st.integers(0, 10**6)), min_size=6, max_size=12))
 def test_a_kill_at_any_statement_leaves_all_of_an_operation_or_none(tmp_path_factory, sequence):
     """A kill leaves just what is on disk at that moment, so the sequence goes on from a copy."""
     path = tmp_path_factory.mktemp("kills") / "memory.db"
@@ -267,18 +265,17 @@ def test_a_kill_at_any_statement_leaves_all_of_an_operation_or_none(tmp_path_fac
         perform(memory, "enroll", "Ada", (1, [(0, 1)]))
     for operation, when in sequence:
         with hasty(path) as memory:
-            before, moments = contents(memory), []
+            before, moment = contents(memory), RandomMoment(path, random.Random(when))
             # A tiny cache makes half-done work reach the file.
             memory._store._database.execute("PRAGMA cache_size = 1")
             memory._store._database.execute("PRAGMA cache_spill = 1")
             connection = memory._store._database._connection
-            connection.set_trace_callback(lambda _, seen=moments: seen.append(on_disk(path)))
+            connection.set_trace_callback(moment.consider)
             perform(memory, *operation)
             connection.set_trace_callback(None)
             after = contents(memory)
-        moments.append(on_disk(path))
-        for name, content in moments[round(when * (len(moments) - 1))].items():
-            path.with_name(name).write_bytes(content)
+        moment.consider()
+        moment.restore()
         with hasty(path) as memory:
             assert contents(memory) in (before, after)
             assert_consistent(memory)

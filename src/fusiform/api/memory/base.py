@@ -97,3 +97,8 @@ class MemoryBase:
 def listing(whom: Sequence[object]) -> str:
     """Return the first few of `whom`, for a message."""
     return ", ".join(map(str, whom[:3])) + (f" and {len(whom) - 3} more" if len(whom) > 3 else "")
+
+
+def one_or_several(who: str | int | Iterable[str | int]) -> list[str | int]:
+    """Return `who` as a list, even if it is one name or id."""
+    return [who] if isinstance(who, str) or not isinstance(who, Iterable) else list(who)

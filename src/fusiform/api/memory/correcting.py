@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from fusiform.api.memory.base import MemoryBase, listing
+from fusiform.api.memory.base import MemoryBase, listing, one_or_several
 from fusiform.memory import (
     corrections,
     history,
 )
-from fusiform.memory.names import clean_name, resolve, resolve_person
-from fusiform.results import (
-    Correction,
-)
+from fusiform.memory.names import Who, clean_name, person_named, resolve, resolve_person
+from fusiform.memory.store import Store
+from fusiform.results import Correction
+from fusiform.wording import counted
 
 
 class Correcting(MemoryBase):
@@ -32,10 +32,11 @@ class Correcting(MemoryBase):
             If `who` is unknown or is a group wholly rejected as `name`, or the name is not valid.
         """
         name = clean_name(name)
-        whom = [who] if isinstance(who, str) or not isinstance(who, Iterable) else list(who)
-        with self._step(f"name {listing(whom)} {name}") as step:
-            for one in dict.fromkeys([resolve(self._store, one) for one in whom]):
-                corrections.give_name(step, one, name)
+        with self._transaction(write=True) as state:
+            whom = list(dict.fromkeys(resolve(self._store, one) for one in one_or_several(who)))
+            with history.recorded(state, _naming_in_words(self._store, whom, name)) as step:
+                for one in whom:
+                    corrections.give_name(step, one, name)
 
     def reject(self, face: int, *others: int) -> Correction:
         """Say that faces are not the person, or not of the group, that they were taken for.
@@ -108,7 +109,7 @@ class Correcting(MemoryBase):
         return Correction(tuple(step.dropped))
 
     def undo(self) -> str:
-        """Take back the latest `enroll`, `name`, `reject`, `dismiss` or `answer`.
+        """Take back the latest `enroll`, `add_face`, `name`, `reject`, `dismiss` or `answer`.
 
         Guesses and confidences return too. After a scan or a sleep, they are made afresh instead.
 
@@ -147,3 +148,15 @@ class Correcting(MemoryBase):
 
     def _faces(self, ids: Iterable[int]) -> list[int]:
         return list(dict.fromkeys(resolve(self._store, int(face)).id for face in ids))
+
+
+def _naming_in_words(store: Store, whom: list[Who], name: str) -> str:
+    named = person_named(store, name)
+    whom = [one for one in whom if one != Who("person", named or 0)] or whom
+    kinds, labels = {one.kind for one in whom}, listing([one.label(store) for one in whom])
+    if kinds == {"face"} and len(whom) > 1:
+        return f"name {counted(len(whom), 'face')} as {name}"
+    if kinds != {"person"}:
+        return f"name {labels} as {name}"
+    is_renaming = len(whom) == 1 and named in (None, whom[0].id)
+    return f"rename {labels} to {name}" if is_renaming else f"merge {labels} into {name}"

@@ -1,19 +1,18 @@
 """Teaching a memory people from their photos."""
 
+import os
 from collections.abc import Mapping
 from itertools import islice
+from pathlib import Path
 
 from fusiform.api.memory.base import MemoryBase
-from fusiform.errors import RequestError
-from fusiform.io.folders import Sources, expand, people_in
-from fusiform.io.photos import PathLike
-from fusiform.memory import (
-    enrolment,
-)
+from fusiform.errors import DataError, RequestError
+from fusiform.geometry.alignments import Box
+from fusiform.io.folders import Sources, expand, name_key, people_in
+from fusiform.io.photos import PathLike, Source, name_of
+from fusiform.memory import enrolment, intake
 from fusiform.memory.names import clean_name
-from fusiform.results import (
-    Enrolment,
-)
+from fusiform.results import Enrolment
 
 
 class Enrolling(MemoryBase):
@@ -44,10 +43,10 @@ class Enrolling(MemoryBase):
         RequestError
             If there are no photos, or the name or `face` is not valid.
         """
-        (enrolment,) = self.enroll_many({name: photos}, face=face)
-        if not enrolment.faces:
-            raise next(iter(enrolment.errors), RequestError(f"no photos were given for {name}"))
-        return enrolment
+        (learned,) = self.enroll_many({name: photos}, face=face)
+        if not learned.faces:
+            raise next(iter(learned.errors), RequestError(f"no photos were given for {name}"))
+        return learned
 
     def enroll_many(self, people: Mapping[str, Sources], *, face: int = 1) -> list[Enrolment]:
         """Enrol several people as one step.
@@ -100,3 +99,68 @@ class Enrolling(MemoryBase):
             If a subfolder's name is not valid as a person's.
         """
         return self.enroll_many(people_in(folder))
+
+    def enroll_files(self, folder: PathLike) -> list[Enrolment]:
+        """Enrol each photo's main face under its file's name, without the extension, as one step.
+
+        Parameters
+        ----------
+        folder
+            It holds the portraits, and is read recursively.
+
+        Returns
+        -------
+        list of Enrolment
+            As for `enroll_many`.
+
+        Raises
+        ------
+        DataError
+            If it is not a folder with photos.
+        RequestError
+            If a file's name is not valid as a person's.
+        """
+        spellings: dict[str, str] = {}
+        people: dict[str, list[Source]] = {}
+        for photo in expand(folder) if os.path.isdir(folder) else []:
+            name = Path(name_of(photo)).stem
+            people.setdefault(spellings.setdefault(name_key(name), name), []).append(photo)
+        if not people:
+            raise DataError(f"{os.fspath(folder)} is not a folder with photos")
+        return self.enroll_many(people)
+
+    def add_face(self, photo: Source, box: Box, name: str | None = None) -> int:
+        """Add a face that was missed, as a step that can be undone.
+
+        Parameters
+        ----------
+        photo
+            A path, a file's bytes, a Pillow image or an RGB array. It need not have been scanned.
+        box
+            The face's x, y, width and height, in pixels of the photo as displayed.
+        name
+            Whose it is, whatever was said before. With none, it is guessed as in a scan.
+
+        Returns
+        -------
+        int
+            The face's id. If the memory had a face there, even a dismissed one, it is that one's.
+
+        Raises
+        ------
+        PhotoError
+            If the photo cannot be read.
+        RequestError
+            If the box is tiny or off the photo, or the name is not valid.
+        """
+        name = None if name is None else clean_name(name)
+        (incoming,) = intake.look_up(self._store, [photo], by_digest=True)
+        if incoming.error:
+            raise incoming.error
+        perception = self._models.perception()
+        try:
+            incoming.encoded = intake.encode_with_box(perception, photo, box)
+        except ValueError as error:
+            raise RequestError(str(error)) from error
+        with self._step(f"draw {name or 'a face'}") as step:
+            return enrolment.add_drawn(step, incoming, name)

@@ -2,7 +2,7 @@
 
 from fusiform.api.memory.base import MemoryBase, listing
 from fusiform.encoders.interface import EncoderLike
-from fusiform.errors import DataError, StoreError
+from fusiform.errors import DataError, RequestError, StoreError
 from fusiform.memory import (
     consolidation,
     erasure,
@@ -62,13 +62,15 @@ class Upkeep(MemoryBase):
         with self._transaction(write=False):
             return erasure.preview(store, erasure.plan(store, resolve_surely(store, who)))
 
-    def forget(self, who: str | int) -> int:
+    def forget(self, who: str | int, *, expected: Erasure | None = None) -> int:
         """Erase a person, group or face for good, with the undo history, and from the sidecars.
 
         Parameters
         ----------
         who
             A name, a group's label or a face's id.
+        expected
+            What `preview_forget` said. Nothing is erased unless it would still say that.
 
         Returns
         -------
@@ -78,12 +80,15 @@ class Upkeep(MemoryBase):
         Raises
         ------
         RequestError
-            If `who` is unknown, or is text that is both a name and a face's id.
+            If `who` is unknown, or is text that is both a name and a face's id, or if more or
+            less would go than is `expected`.
         StoreError, DataError
             If the file or a sidecar cannot be rewritten. The message says what was erased.
         """
         with self._transaction(write=True) as state:
             planned = erasure.plan(self._store, resolve_surely(self._store, who))
+            if expected and expected != erasure.preview(self._store, planned):
+                raise RequestError(f"{who} has changed in the meantime, so nothing was erased")
             # First, as a kill in between would leave no record of where the sidecars are.
             failures = list(erasure.clean_sidecars(self._store, planned))
             erasure.forget(state, planned)

@@ -46,12 +46,19 @@ class Assignments(Tables):
 
     def in_photos(self, photos: Iterable[int]) -> list[Assignment]:
         """Return the assignment of every face of `photos`, by the face's id."""
+        return self._among("photo", photos)
+
+    def with_bars(self, faces: Iterable[int]) -> list[Assignment]:
+        """Return the assignment of each of `faces` that is not dismissed or gone, by id."""
+        return self._among("id", faces)
+
+    def _among(self, column: str, ids: Iterable[int]) -> list[Assignment]:
         query = f"""
             SELECT id, photo, assignments.person, stranger_group, confidence, membership,
                    confirmations.face NOTNULL
             FROM faces JOIN assignments ON assignments.face = id
-            LEFT JOIN confirmations ON confirmations.face = id WHERE photo {IN} ORDER BY id"""
-        found = {row[0]: Assignment(*row) for row in self._db.execute(query, id_list(photos))}
+            LEFT JOIN confirmations ON confirmations.face = id WHERE {column} {IN} ORDER BY id"""
+        found = {row[0]: Assignment(*row) for row in self._db.execute(query, id_list(ids))}
         self._add_bars(found)
         return list(found.values())
 

@@ -49,6 +49,18 @@ class FaceTables(Tables):
         self._db.execute(query, *_to_row(detection), face)
         self._db.execute("REPLACE INTO thumbnails VALUES (?, ?)", face, thumbnail)
 
+    def copy_to(self, face: int, photo: int) -> int:
+        """Store `face` at the same place in another `photo`, assigned to nobody. Return its id."""
+        query = f"""
+            INSERT INTO faces (photo, {_DETECTION})
+            SELECT ?, {_DETECTION} FROM faces WHERE id = ?"""
+        copy = self._db.insert(query, photo, face)
+        for table, column in ("thumbnails", "jpeg"), ("signatures", "vector"):
+            query = f"INSERT INTO {table} SELECT ?, {column} FROM {table} WHERE face = ?"
+            self._db.execute(query, copy, face)
+        self.set_visible(copy, True)
+        return copy
+
     def take_place_of(self, face: int, twin: int) -> None:
         """Move `face` to where `twin` is, and delete that. Its signature stays: a sum holds it."""
         query = f"""

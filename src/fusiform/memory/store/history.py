@@ -46,13 +46,21 @@ class Created:
     face: int
 
 
-Change = Added | Removed | Moved | Created
+@dataclass(frozen=True)
+class Drawn:
+    """The `face` was new to the memory, and a user said where it is."""
+
+    face: int
+
+
+Change = Added | Removed | Moved | Created | Drawn
 # These words are part of the file's format.
 _TYPES: dict[str, type] = {
     "added": Added,
     "removed": Removed,
     "moved": Moved,
     "created": Created,
+    "drawn": Drawn,
     "name": Name,
     "confirmation": Confirmation,
     "rejection": Rejection,

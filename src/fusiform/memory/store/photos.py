@@ -3,8 +3,9 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from fusiform.memory.store.database import IN, Tables, id_list
 
@@ -36,6 +37,8 @@ class StoredPhoto:
     finder: str | None
     """The one that looked last."""
     miniature: bytes | None
+    pixel_digest: bytes | None
+    is_date_read: bool
 
 
 class Photos(Tables):
@@ -50,6 +53,39 @@ class Photos(Tables):
         """Record the `pixel_digest` and the `miniature` by which an edit of `photo` is told."""
         query = "UPDATE photos SET pixel_digest = ?, miniature = ? WHERE id = ?"
         self._db.execute(query, pixel_digest or None, miniature or None, photo)
+
+    def set_date(self, photo: int, taken: datetime | None) -> None:
+        """Record when `photo` was `taken`, or that its file does not say."""
+        query = "UPDATE photos SET taken = ?, is_date_read = 1 WHERE id = ?"
+        self._db.execute(query, taken and taken.isoformat(), photo)
+
+    def dates(self, photos: Iterable[int]) -> dict[int, datetime]:
+        """Return when those of `photos` that have a date were taken."""
+        query = f"SELECT id, taken FROM photos WHERE id {IN} AND taken NOTNULL"
+        rows = self._db.execute(query, id_list(photos))
+        return {photo: datetime.fromisoformat(taken) for photo, taken in rows}
+
+    def newest_first(
+        self, among: Iterable[int] | None, period: tuple[str, str] | None
+    ) -> list[int]:
+        """Return the photos with a path, perhaps only those `among` some or taken in a `period`.
+
+        Those without a date come last.
+        """
+        conditions = ["EXISTS (SELECT 1 FROM files WHERE photo = id AND path NOTNULL)"]
+        conditions += ["taken BETWEEN ? AND ?"] if period else []
+        conditions += [] if among is None else [f"id {IN}"]
+        query = (
+            f"SELECT id FROM photos WHERE {' AND '.join(conditions)} ORDER BY taken DESC, id DESC"
+        )
+        return self._db.column(query, *period or (), *([] if among is None else [id_list(among)]))
+
+    def count_dates_unread(self) -> int:
+        """Return how many photos with a path no scan has looked in for a date."""
+        query = """
+            SELECT count(*) FROM photos WHERE NOT is_date_read
+            AND EXISTS (SELECT 1 FROM files WHERE photo = id AND path NOTNULL)"""
+        return self._db.value(query)
 
     def with_id(self, photo: int) -> StoredPhoto:
         """Return `photo`, which must exist."""
@@ -87,6 +123,11 @@ class Photos(Tables):
     def of_face(self, face: int) -> StoredPhoto | None:
         """Return the photo that shows `face`."""
         return self._one("id = (SELECT photo FROM faces WHERE id = ?)", face)
+
+    def of_faces(self, faces: Sequence[int]) -> list[int]:
+        """Return the id of the photo that shows each of `faces`."""
+        query = "SELECT photo FROM json_each(?) CROSS JOIN faces ON faces.id = value"
+        return self._db.column(query, id_list(faces))
 
     def after(self, photo: int, limit: int) -> list[StoredPhoto]:
         """Return up to `limit` photos that follow `photo`, by id."""
@@ -159,7 +200,9 @@ class Photos(Tables):
         self._db.execute(query, id_list(photos))
 
     def _all(self, condition: str, *parameters: object) -> list[StoredPhoto]:
-        columns = "id, digest, width, height, min_face, finder, miniature"
+        columns = (
+            "id, digest, width, height, min_face, finder, miniature, pixel_digest, is_date_read"
+        )
         query = f"SELECT {columns} FROM photos WHERE {condition}"
         return [StoredPhoto(*row) for row in self._db.execute(query, *parameters)]
 
