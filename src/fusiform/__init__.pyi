@@ -10,8 +10,9 @@ from .api.fit import fit as fit
 from .api.fit_result import Fit as Fit
 from .api.memory import Memory as Memory
 from .api.render import render as render
-from .api.sidecars import XmpEnrolment as XmpEnrolment
-from .api.sidecars import enroll_xmp as enroll_xmp
+from .api.tags import XmpEnrolment as XmpEnrolment
+from .api.tags import enroll_xmp as enroll_xmp
+from .api.track import track as track
 from .api.train import Hierarchy as Hierarchy
 from .api.train import Training as Training
 from .api.train import train as train

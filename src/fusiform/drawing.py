@@ -1,26 +1,39 @@
 """Pictures of results."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from fusiform.errors import VideoError
 from fusiform.io.photos import Source, read
 from fusiform.io.resolution import SMALLEST_MIN_FACE
 
 MAIN_COLOUR = "#ffd23f"
 OTHER_COLOUR = "#4cc9f0"
 NOTEBOOK_SIDE = 800
+MOST_FRAMES, FRAME_SIZE = 48, (480, 360)
+
+Mark = tuple[tuple[int, int, int, int], str]
 
 
-def marked(source: Source, marks: Sequence[tuple[tuple[int, int, int, int], str]]) -> Image.Image:
+def marked(
+    source: Source, marks: Sequence[Mark], page: int | None = None, time: float | None = None
+) -> Image.Image:
     """Return `source` upright and at full size, with `marks` of (box, caption) drawn on it.
 
-    The first stands out. Raises PhotoError if the photo cannot be read.
+    The first stands out. `page` and `time` are as for `read`, though a video needs no time.
+    Raises PhotoError if the photo cannot be read.
     """
-    picture = Image.fromarray(read(source, colour=True, min_face=SMALLEST_MIN_FACE).pixels)
+    whole = partial(read, source, colour=True, min_face=SMALLEST_MIN_FACE, page=page)
+    try:
+        picture = Image.fromarray(whole(time=time).pixels)
+    except VideoError:
+        picture = Image.fromarray(whole(time=0).pixels)
     pen = ImageDraw.Draw(picture)
     for index, ((x, y, width, height), caption) in enumerate(marks):
         # A line that suits a large photo would hide its small faces.
@@ -34,6 +47,19 @@ def marked(source: Source, marks: Sequence[tuple[tuple[int, int, int, int], str]
         pen.rectangle((left - line, top - line, right + line, bottom + line), fill=colour)
         pen.text(corner, caption, "black", font)
     return picture
+
+
+def marked_frames(
+    source: Source, frames: Mapping[tuple[int | None, float | None], Sequence[Mark]]
+) -> Image.Image:
+    """Return a sheet of the first `frames` of `source`, by page and time, with their marks."""
+    pictures = {
+        f"Page {page}" if page else f"{time:.2f} s": ImageOps.pad(
+            marked(source, marks, page, time), FRAME_SIZE, color="white"
+        )
+        for (page, time), marks in islice(frames.items(), MOST_FRAMES)
+    }
+    return captioned(pictures)
 
 
 def side_by_side(pictures: Sequence[Image.Image], title: str, side: int = 320) -> Image.Image:

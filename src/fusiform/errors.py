@@ -37,6 +37,10 @@ class NoFaceError(PhotoError):
         return self.reason
 
 
+class VideoError(PhotoError):
+    """A photo was needed and the file is a video."""
+
+
 class Skipped:
     """The photos that a long job passed over, each once however often it was tried."""
 

@@ -75,7 +75,8 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-def _allowed_cores() -> int:
+def allowed_cores() -> int:
+    """Return how many of them the work that this thread is doing may use."""
     return _allowance.get() or available_cores()
 
 
@@ -85,7 +86,7 @@ def on_cores(cores: int | None = None) -> Iterator[None]:
 
     BLAS gets one, as the products are small and its idle threads spin.
     """
-    cores = cores or _allowed_cores()
+    cores = cores or allowed_cores()
     token = _allowance.set(cores)
     try:
         with _one_blas_thread, _one_opencv_thread if cores < available_cores() else nullcontext():
@@ -96,7 +97,7 @@ def on_cores(cores: int | None = None) -> Iterator[None]:
 
 def shared_map(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """Return `work` done on each of `items`, by whichever cores have no photo of their own."""
-    cores = _allowed_cores()
+    cores = allowed_cores()
     if min(cores, len(items)) <= 1:
         return [work(item) for item in items]
     results: dict[int, _Result] = {}
@@ -125,7 +126,7 @@ def shared_rows(
     work: Callable[[NDArray[Any]], NDArray[Any]], rows: NDArray[Any], least: int
 ) -> NDArray[Any]:
     """Return `work(rows)`, done in parts of at `least` so many rows as `shared_map` does them."""
-    parts = min(_allowed_cores(), len(rows) // least)
+    parts = min(allowed_cores(), len(rows) // least)
     return (
         work(rows) if parts < 2 else np.concatenate(shared_map(work, np.array_split(rows, parts)))
     )

@@ -1,39 +1,35 @@
 """A finder and an encoder together: from a photo to its faces."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate, chain, pairwise, repeat, tee
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from fusiform.arrays import Floats, Points
+from fusiform.arrays import Bytes, Floats, Points
 from fusiform.batch import attempts, in_batches
 from fusiform.encoders.interface import Encoder, EncoderLike
 from fusiform.encoders.table import DEFAULT_ENCODER, load_encoder, usual_finder
-from fusiform.errors import ClusterError, ModelError, PhotoError
+from fusiform.errors import ClusterError, ModelError, PhotoError, VideoError
 from fusiform.finders.interface import FaceFinder
 from fusiform.finders.table import DEFAULT_FINDER, finder_row, load_finder
 from fusiform.geometry.alignments import Box, checked_box, from_box
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
+from fusiform.io import video
 from fusiform.io.folders import Sources, expand
-from fusiform.io.photos import Photo, Source, read
-from fusiform.parallel import on_cores
+from fusiform.io.photos import PathLike, Photo, Source, name_of, read
+from fusiform.parallel import allowed_cores, on_cores, ordered_map
 from fusiform.remote import Client
-from fusiform.results import Face, Faces, faces_of
+from fusiform.results import Face, Faces
+from fusiform.sighting import Sighting, of_pages
+from fusiform.tracking import LOOKS_PER_SECOND, as_sighting, follow
 
 BATCH_BYTES = 3_000_000
 """Decoded photos are worked on together until they fill about this much of the cache."""
-
-
-class Sighting(NamedTuple):
-    """A decoded photo, the faces in it, and their signatures if those were asked for."""
-
-    scene: Scene
-    detections: Detections
-    signatures: Floats | None
 
 
 @dataclass(frozen=True)
@@ -60,13 +56,14 @@ class Perception:
         loaded = load_encoder(encoder)
         return cls(load_finder(finder, loaded), loaded, min_face)
 
-    def read(self, source: Source, *, colour: bool = False) -> Photo:
+    def read(self, source: Source, *, colour: bool = False, page: int | None = None) -> Photo:
         """Decode `source`, in `colour` if asked or if either needs that, or raise PhotoError."""
         return read(
             source,
             colour=colour or self.finder.needs_colour or self.encoder.needs_colour,
             min_face=self.min_face,
             resolution=finder_row(self.finder.name).resolution,
+            page=page,
         )
 
     def detect(self, scene: Scene, *, main_face: bool = False) -> Detections:
@@ -102,14 +99,23 @@ class Perception:
 
         The options are those of `see` and `read`. Raises PhotoError at the first bad photo.
         """
-        photos = (self.read(source, colour=colour) for source in sources)
-        for batch in in_batches(photos, lambda photo: photo.pixels.size / BATCH_BYTES):
-            scenes = list(map(Scene, batch))
-            with on_cores():
-                found = self.finder.find_all(scenes, main_face)
-            faces = [(scene, own.alignments) for scene, own in zip(scenes, found, strict=True)]
-            rows = self._signatures(faces) if signatures else repeat(None)
-            yield from map(Sighting, scenes, found, rows)
+        photos = (self._read_whole(source, signatures, main_face, colour) for source in sources)
+        for batch in in_batches(photos, _share_of_batch):
+            plain = [own for own in batch if isinstance(own, Photo)]
+            seen = iter(self.look_at(plain, signatures=signatures, main_face=main_face))
+            yield from (next(seen) if isinstance(own, Photo) else own for own in batch)
+
+    def look_at(
+        self, photos: Sequence[Photo], *, signatures: bool = True, main_face: bool = False
+    ) -> list[Sighting]:
+        """Find and encode the faces of `photos` that are decoded, with the options of `see`."""
+        if not (scenes := list(map(Scene, photos))):
+            return []
+        with on_cores():
+            found = self.finder.find_all(scenes, main_face)
+        faces = [(scene, own.alignments) for scene, own in zip(scenes, found, strict=True)]
+        rows = self._signatures(faces) if signatures else repeat(None)
+        return list(map(Sighting, scenes, found, rows))
 
     def see(
         self, source: Source, *, signatures: bool = True, main_face: bool = False
@@ -174,6 +180,35 @@ class Perception:
         ):
             yield outcome if isinstance(outcome, PhotoError) else Faces(source, outcome or ())
 
+    def _read_whole(
+        self, source: Source, signatures: bool, main_face: bool, colour: bool
+    ) -> Photo | Sighting:
+        """A file of several pages or frames is searched as it is read, to bound the memory."""
+        try:
+            photo = self.read(source, colour=colour)
+        except VideoError:
+            assert isinstance(source, str | os.PathLike | bytes)
+            return self._watch(source, main_face)
+        if photo.pages == 1:
+            return photo
+        others = (self.read(source, colour=colour, page=at + 1) for at in range(1, photo.pages))
+        pages = (self.look_at([own], signatures=signatures)[0] for own in chain([photo], others))
+        whole = of_pages(pages)
+        return whole.first() if main_face else whole
+
+    def _watch(self, source: PathLike | bytes, main_face: bool) -> Sighting:
+        """The main face of a video is the one that is seen for longest."""
+
+        def look(frame: tuple[float, Callable[[], Bytes]]) -> tuple[float, Sighting]:
+            return frame[0], self.look_at([self.read(frame[1](), colour=True)])[0]
+
+        frames = video.sampled(video.frames(source, name_of(source)), LOOKS_PER_SECOND)
+        looks = ordered_map(look, frames, allowed_cores())
+        first = next(looks)
+        appearances = list(follow(chain([first], looks), self.encoder.calibration))
+        appearances.sort(key=lambda own: -own.views if main_face else own.start)
+        return as_sighting(first[1], appearances[: 1 if main_face else None])
+
     def _signatures(self, faces: list[tuple[Scene, Points]]) -> list[Floats]:
         views = [view for scene, alignments in faces for view in scene.sharp_enough(alignments)]
         rows_in: dict[Scene, list[int]] = {}
@@ -203,11 +238,15 @@ class Perception:
         return _OnWorker, (encoder.name, encoder.fingerprint, self.finder.name, self.min_face)
 
 
+def _share_of_batch(photo: Photo | Sighting) -> float:
+    return photo.pixels.size / BATCH_BYTES if isinstance(photo, Photo) else 1
+
+
 def _faces_in(
     perception: Perception, signatures: bool, main_face: bool, sources: list[Source]
 ) -> list[tuple[Face, ...]]:
     sightings = perception.sightings(sources, signatures=signatures, main_face=main_face)
-    return [faces_of(own.scene.photo, own.detections, own.signatures) for own in sightings]
+    return [own.faces() for own in sightings]
 
 
 class _OnWorker:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Generic, Literal, TypedDict, TypeVar, overload
+from typing import Generic, Literal, NamedTuple, TypedDict, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,15 @@ from fusiform.io.photos import Photo, Source, name_of
 
 Verdict = Literal["same", "different", "unsure"]
 Landmarks = tuple[tuple[float, float], ...]
+
+
+class Moment(NamedTuple):
+    """Where in a file of several frames or pages a face is. `Face` has the same fields."""
+
+    start: float | None = None
+    end: float | None = None
+    time: float | None = None
+    page: int | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,13 @@ class Face:
     the left when the face is upright."""
     quality: float = field(default=1.0, kw_only=True)
     """From 0 to 1: how much of the person's identity shows. Blur, covering and turning lower it."""
+    start: float | None = field(default=None, kw_only=True)
+    end: float | None = field(default=None, kw_only=True)
+    time: float | None = field(default=None, kw_only=True)
+    """In a video, the seconds at which its appearance starts and ends, and that of its best view,
+    which the box is for."""
+    page: int | None = field(default=None, kw_only=True)
+    """In a TIFF of several pages, its own, from 1."""
 
     @property
     def caption(self) -> str:
@@ -155,8 +171,13 @@ class Faces(Sequence[_Face], Generic[_Face]):
         return self.faces[index]
 
     def draw(self) -> Image.Image:
-        """A copy of the photo with its faces marked."""
-        return drawing.marked(self.source, [(face.box, face.caption) for face in self.faces])
+        """A copy of the photo with its faces marked, or a sheet of a file's pages or best views."""
+        frames: dict[tuple[int | None, float | None], list[drawing.Mark]] = {}
+        for face in self.faces:
+            frames.setdefault((face.page, face.time), []).append((face.box, face.caption))
+        if set(frames) <= {(None, None)}:
+            return drawing.marked(self.source, frames.get((None, None), []))
+        return drawing.marked_frames(self.source, frames)
 
     def _repr_png_(self) -> bytes:
         return drawing.notebook_png(self.draw())

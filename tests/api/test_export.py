@@ -140,11 +140,11 @@ def test_a_sidecar_keeps_all_else_and_follows_corrections(named, collection):
     sidecar.chmod(0o640)
     before = tags(sidecar)
     fusiform.export(named, "xmp")
-    assert names_in(sidecar) == ["Bo", "Ada"] and sidecar.stat().st_mode & 0o777 == 0o640
+    assert names_in(sidecar) == ["Ada", "Bo"] and sidecar.stat().st_mode & 0o777 == 0o640
     assert fusiform.export(named, "xmp").written == 0
     named.name("Ada", "Grace")
     fusiform.export(named, "xmp")
-    assert names_in(sidecar) == ["Bo", "Grace"]
+    assert names_in(sidecar) == ["Grace", "Bo"]
     named.reject(named.identify(collection / "c.png")[0].id)
     fusiform.export(named, "xmp")
     assert [tags(sidecar)[key] for key in ("Rating", "Subject", "RegionInfo")] == [

@@ -9,6 +9,7 @@ from people import PORTRAIT
 PLUG_INS = """
 import numpy as np
 from fusiform.encoders.interface import Encoder
+from fusiform.finders.interface import FaceFinder
 from fusiform.geometry.detections import Detections
 from fusiform.scoring.calibration import Calibration
 
@@ -19,7 +20,7 @@ class Constant(Encoder):
     def signatures(self, scene, alignments):
         return np.full((len(alignments), 4), 0.5, np.float32)
 
-class Central:
+class Central(FaceFinder):
     name, needs_colour = "central", False
 
     def __init__(self, encoder): ...

@@ -18,13 +18,14 @@ from fusiform.geometry.hiding import hidden
 from fusiform.geometry.listing import MOST_OVERLAP
 from fusiform.geometry.scene import Scene
 from fusiform.io.folders import Sources, expand
+from fusiform.io.metadata import metadata
 from fusiform.io.output_folder import OutputFolder, safe_name
-from fusiform.io.photos import PathLike, Source, metadata, name_of, read
-from fusiform.io.resolution import SMALLEST_MIN_FACE
+from fusiform.io.photos import PathLike, Source, name_of, read
+from fusiform.io.resolution import FINE, SMALLEST_MIN_FACE
 from fusiform.memory.names import resolve_person
 from fusiform.results import Faces, RecognisedFace
 
-LEAST_SCORE = 0.03
+LEAST_SCORE = 0.08
 NARROWEST = 12
 """It hides fainter and smaller faces than `find` reports: a miss costs more than a false alarm."""
 SURE = 0.99
@@ -141,7 +142,8 @@ def _copies(
 ) -> list[tuple[bytes, str, tuple[tuple[_Box, ...], tuple[_Box, ...]]]]:
     (source,) = sources
     photo = read(source, colour=True, min_face=SMALLEST_MIN_FACE)
-    faces = finder.find(Scene(replace(photo, min_face=NARROWEST)), False).alignments
+    narrowest = min(max(FINE.min_face(photo.width, photo.height) / 3, NARROWEST), photo.min_face)
+    faces = finder.find(Scene(replace(photo, min_face=narrowest)), False).alignments
     shows = np.zeros(len(faces), bool)
     for box in spared if len(faces) else ():
         shares = coincidences(faces, from_box(box))

@@ -111,7 +111,7 @@ def export(
     if out is None:
         from fusiform.api.sidecars import remove_names, write_sidecars
 
-        outcomes = [*write_sidecars(memory, is_wanted), *remove_names(photos, remove)]
+        outcomes = [*write_sidecars(memory, is_wanted, remove), *remove_names(photos, remove)]
         return replace(_summarised(outcomes), unknown=tuple(unknown))
     if format == "albums" or format == "crops":
         from fusiform.api.albums import write_folders

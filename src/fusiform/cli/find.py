@@ -1,5 +1,6 @@
 """The find command."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,11 +15,11 @@ if TYPE_CHECKING:
     from fusiform.results import Faces
 
 
-def listed(paths: list[str]) -> list["Source"]:
-    """Return the photos in and under `paths`. Raises DataError if there are none."""
+def listed(paths: list[str], passed_over: Counter[str] | None = None) -> list["Source"]:
+    """Return what `expand` gives for `paths` and `passed_over`, or raise DataError for nothing."""
     from fusiform.io.folders import expand
 
-    if photos := list(expand(paths)):
+    if photos := list(expand(paths, passed_over)):
         return photos
     raise DataError(f"no photos in {', '.join(paths)}")
 
@@ -32,6 +33,12 @@ def report_faces(output: Output, faces: "Faces[Any]") -> None:
         record = {"box": face.box, "score": round(face.score, 4)}
         record |= {"landmarks": face.landmarks, "quality": round(face.quality, 4)}
         line = "  {2} x {3} at ({0}, {1})".format(*face.box) + f"  {face.caption}"
+        if face.start is not None and face.end is not None and face.time is not None:
+            times = {"start": face.start, "end": face.end, "time": face.time}
+            record |= {key: round(seconds, 3) for key, seconds in times.items()}
+            line = f"  {face.start:.1f} to {face.end:.1f} s:{line}"
+        elif face.page:
+            record, line = record | {"page": face.page}, f"  page {face.page}:{line}"
         if isinstance(face, RecognisedFace):
             record |= {"familiar": face.familiar, "person": face.person}
             record |= {"confidence": round(face.confidence, 4), "id": face.id}

@@ -1,13 +1,20 @@
 """A decoded photo, ready to be searched and cropped."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 from fusiform.arrays import Bytes, Points
+from fusiform.geometry.crops import around
 from fusiform.geometry.octaves import octaves
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.io.photos import Photo
 from fusiform.io.resolution import ENCODING_PIXELS
+
+SURROUNDINGS = 1.3 + 1.3j
+"""In face widths."""
+ENOUGH_PIXELS = 80
+"""Across a face, for any encoder or thumbnail."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,15 @@ class Scene:
             else (self, own)
             for own, coarse in zip(alignments, is_coarse, strict=True)
         ]
+
+    def round(self, alignment: Points) -> tuple["Scene", Points]:
+        """Return a copy of the pixels round a face, which can be kept, and its alignment there."""
+        part, alignment = around(self.photo.pixels, alignment, -SURROUNDINGS, SURROUNDINGS)
+        halvings = max(int(math.log2(abs(alignment[1]) / ENOUGH_PIXELS)), 0)
+        levels = octaves(part, 2)[: halvings + 1]
+        height, width = levels[-1].shape[:2]
+        photo = Photo(self.photo.name, width, height, levels[-1].copy(), 1, self.min_face)
+        return Scene(photo), alignment / 2 ** (len(levels) - 1)
 
     @cached_property
     def _sharper(self) -> "Scene":

@@ -1,9 +1,10 @@
 """Writing a result without ever leaving half of one."""
 
+import hashlib
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -40,23 +41,37 @@ def replacing(
     """
     if os.path.exists(path) and not os.path.isfile(path):
         raise DataError(f"{os.fspath(path)} is a folder or a device; give the name of a file")
-    if not over_photo and is_photo(path):
+    if not over_photo and is_photo(path, or_video=True):
         raise DataError(f"{os.fspath(path)} is a photo, and will not be overwritten")
     if _is_memory(path):
         raise DataError(f"{os.fspath(path)} is a memory or a database, and will not be overwritten")
     path = Path(path).resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
+    # The draft's name follows from the file's, so what a killed run leaves is cleared by the next.
+    draft = path.with_name(f".{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}.part")
+    draft.unlink(missing_ok=True)
+    with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
+        own = os.fstat(file.fileno())
+        try:
             yield file
             if permissions_of:
                 _share(draft, os.stat(permissions_of))
             file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+            os.fsync(file.fileno())
+            file.close()
+            if not _is_still(draft, own):
+                raise DataError(f"{path} is being written by another process")
+            draft.replace(path)
+        finally:
+            file.close()
+            if _is_still(draft, own):
+                draft.unlink()
+
+
+def _is_still(path: Path, status: os.stat_result) -> bool:
+    with suppress(OSError):
+        return os.path.samestat(path.stat(), status)
+    return False
 
 
 def _is_memory(path: PathLike) -> bool:
@@ -65,7 +80,7 @@ def _is_memory(path: PathLike) -> bool:
     return False
 
 
-def _share(path: str, model: os.stat_result) -> None:
+def _share(path: Path, model: os.stat_result) -> None:
     mode = model.st_mode & 0o666 | 0o600
     if os.stat(path).st_gid != model.st_gid:
         try:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,13 +13,18 @@ import numpy as np
 from PIL import Image
 
 from fusiform.errors import DataError
+from fusiform.io import raw, video
 from fusiform.io.photos import PathLike, Source, is_photo
 
 _PHOTO_NAME = re.compile(
-    r"\.(avif|bmp|gif|hei[cf]|hif|jfif|jp2|jpe|jpe?g|p[bgnp]m|png|tiff?|webp)$", re.IGNORECASE
+    r"\.(avif|bmp|gif|hei[cf]|hif|jfif|jp2|jpe|jpe?g|jxl|p[bgnp]m|png|tiff?|webp)$", re.IGNORECASE
 )
-# Camera raw files and previews start like TIFF or JPEG, but would give only a thumbnail.
-_RAW_NAME = re.compile(r"\.(arw|cr2|dng|nef|nrw|orf|pef|rw2|srw|thm)$", re.IGNORECASE)
+_CAMERA_STILL = re.compile(r"\.(hei[cf]|hif|jpe?g)$", re.IGNORECASE)
+# Exiftool's backups, and cameras' small copies of their videos.
+_SPARE_NAME = re.compile(r"(_original|\.thm|\.lrv)$", re.IGNORECASE)
+_NOTES_NAME = re.compile(r"\.(aae|json|xmp)$", re.IGNORECASE)
+LONGEST_LIVE_PHOTO = 6
+"""In seconds. A longer clip shares its still's name by chance."""
 # Closing any handle on a database drops the locks that the process's other threads hold on it.
 _DATABASE_NAME = re.compile(r"\.(db|sqlite3?)$", re.IGNORECASE)
 _CLUTTER_FOLDERS = frozenset({"@eaDir", "__MACOSX", "$RECYCLE.BIN", "#recycle", "lost+found"})
@@ -28,8 +34,12 @@ LEDGER = ".fusiform-output"
 Sources = Source | Iterable[Source]
 
 
-def expand(sources: Sources) -> Iterator[Source]:
-    """Yield `sources`, with each folder replaced, once, by the photos below it in name order."""
+def expand(sources: Sources, passed_over: Counter[str] | None = None) -> Iterator[Source]:
+    """Yield `sources`, with each folder replaced, once, by the photos and videos below it.
+
+    They come in name order. The folders' other files are counted in `passed_over`, by kind.
+    """
+    passed_over = Counter() if passed_over is None else passed_over
     if isinstance(sources, str | os.PathLike | bytes | Image.Image):
         sources = [sources]
     elif isinstance(sources, np.ndarray) and sources.dtype.kind not in "OU":
@@ -38,7 +48,7 @@ def expand(sources: Sources) -> Iterator[Source]:
     visited: set[str] = set()
     for source in sources:
         if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-            yield from _walk(os.fspath(source), visited)
+            yield from _walk(os.fspath(source), visited, passed_over)
         else:
             yield source
 
@@ -62,8 +72,8 @@ def _entries(folder: PathLike) -> list[os.DirEntry[str]]:
         return sorted(shown, key=lambda entry: entry.name)
 
 
-def _walk(folder: str, visited: set[str]) -> Iterator[str]:
-    """What fusiform wrote in a folder below this one is passed over, as it repeats the photos."""
+def _walk(folder: str, visited: set[str], passed_over: Counter[str]) -> Iterator[str]:
+    """What fusiform wrote in a folder below this one is left out, as it repeats the photos."""
     real = os.path.realpath(folder)
     if real in visited:
         return
@@ -74,17 +84,40 @@ def _walk(folder: str, visited: set[str]) -> Iterator[str]:
         # Reading it as a photo fails too, which reports it with the rest.
         yield folder
         return
+    stills = {_stem(entry.name) for entry in entries if _CAMERA_STILL.search(entry.name)}
     for entry in entries:
         if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
             ours = {
                 os.path.join(entry.path, *own.split("/")) for own in ledger_of(Path(entry.path))
             }
-            yield from (path for path in _walk(entry.path, visited) if path not in ours)
-        elif _PHOTO_NAME.search(entry.name) or (
-            not (_RAW_NAME.search(entry.name) or _DATABASE_NAME.search(entry.name))
-            and is_photo(entry.path)
-        ):
+            yield from (own for own in _walk(entry.path, visited, passed_over) if own not in ours)
+        elif _NOTES_NAME.search(entry.name):
+            continue
+        elif kind := _reason_to_pass_over(entry, stills):
+            passed_over[kind] += 1
+        else:
             yield entry.path
+
+
+def _stem(name: str) -> str:
+    return os.path.splitext(name)[0].lower()
+
+
+def _reason_to_pass_over(entry: os.DirEntry[str], stills: set[str]) -> str | None:
+    """What kind of file it is, unless it is to be read."""
+    name = entry.name
+    if _PHOTO_NAME.search(name):
+        return None
+    if raw.NAME.search(name):
+        return "raw twin" if _stem(name) in stills else None
+    if video.NAME.search(name):
+        is_live = _stem(name) in stills and video.seconds_of(entry.path) < LONGEST_LIVE_PHOTO
+        return "Live Photo clip" if is_live else None
+    if _SPARE_NAME.search(name):
+        return "spare file"
+    if not _DATABASE_NAME.search(name) and is_photo(entry.path, or_video=True):
+        return None
+    return f"{os.path.splitext(name)[1].lower() or 'other'} file"
 
 
 def name_key(name: str) -> str:
@@ -106,7 +139,7 @@ def people_in(folder: PathLike) -> dict[str, list[str]]:
     people: dict[str, list[str]] = {}
     for entry in entries:
         # A link back to the top must not give one person everyone's photos.
-        if photos := list(_walk(entry.path, {str(Path(folder).resolve())})):
+        if photos := list(_walk(entry.path, {str(Path(folder).resolve())}, Counter())):
             name = spelling.setdefault(name_key(entry.name), entry.name)
             people.setdefault(name, []).extend(photos)
     if not people:

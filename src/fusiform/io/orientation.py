@@ -28,6 +28,13 @@ def swaps_axes(orientation: int) -> bool:
     return _steps(orientation)[0]
 
 
+def mirrored(orientation: int, *, across: bool) -> int:
+    """Return `orientation` followed by a flip: of left and right if `across`, else up and down."""
+    swap, flip_x, flip_y = _steps(orientation)
+    wanted = swap, flip_x != across, flip_y == across
+    return next(own for own in range(1, 9) if _steps(own) == wanted)
+
+
 def upright(pixels: NDArray[np.uint8], orientation: int) -> NDArray[np.uint8]:
     """Return stored `pixels` as they are displayed under `orientation`."""
     swap, flip_x, flip_y = _steps(orientation)

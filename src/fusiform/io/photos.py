@@ -1,24 +1,24 @@
 """Any photo in, one kind of array out: upright, 8-bit, and no larger than its faces need."""
 
-import io
 import os
-import re
-import stat
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from datetime import datetime
-from functools import cache, partial
-from pathlib import Path
-from typing import Any, TypeGuard
+from functools import partial
+from itertools import islice
+from typing import TypeGuard
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageSequence
 
-from fusiform.errors import PhotoError
+from fusiform.errors import PhotoError, VideoError
+from fusiform.io import video
+from fusiform.io.decoders import PathLike as PathLike
+from fusiform.io.decoders import Source as Source
+from fusiform.io.decoders import deep_colours, eight_bit, opened, orientation_of
 from fusiform.io.limits import MAX_PIXELS
 from fusiform.io.orientation import swaps_axes, upright
 from fusiform.io.resolution import (
@@ -29,11 +29,7 @@ from fusiform.io.resolution import (
     reduction_for,
 )
 
-PathLike = str | os.PathLike[str]
-Source = PathLike | bytes | Image.Image | NDArray[Any]
-
-# Naming the formats keeps Pillow from handing a stray PostScript file to Ghostscript.
-FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "PPM", "BMP", "WEBP", "TIFF", "AVIF", "JPEG2000")
+MOST_PAGES = 1000
 _DRAFTABLE = ("JPEG", "MPO")
 
 # Threads take turns at large decodes, so that memory does not grow with the cores.
@@ -57,6 +53,8 @@ class Photo:
     """The narrowest face to look for, in displayed pixels."""
     sharper: Callable[[], "Photo"] | None = None
     """Decodes it again, if it was reduced so far that a narrow face has too few pixels."""
+    pages: int = 1
+    """How many its file has."""
 
     @property
     def grey(self) -> NDArray[np.uint8]:
@@ -85,6 +83,8 @@ def read(
     colour: bool = False,
     min_face: float | None = None,
     resolution: Resolution = COARSE,
+    page: int | None = None,
+    time: float | None = None,
 ) -> Photo:
     """Decode a photo by its content, upright and in 8 bits.
 
@@ -99,6 +99,8 @@ def read(
     resolution
         The finder's. Large photos are halved for as long as the narrowest face keeps the pixels
         that it needs. Those that are slow to decode twice also keep what an encoder needs.
+    page, time
+        Which page of a TIFF, from 1, or which second of a video.
 
     Returns
     -------
@@ -107,7 +109,8 @@ def read(
     Raises
     ------
     PhotoError
-        If it is missing, damaged, too large or no image.
+        If it is missing, damaged, too large or no image. For a video without a `time`, that is a
+        `VideoError`.
     TypeError
         If `source` is of another type.
     ValueError
@@ -116,12 +119,17 @@ def read(
     if min_face is not None and not min_face >= SMALLEST_MIN_FACE:
         raise ValueError(f"min_face must be at least {SMALLEST_MIN_FACE} pixels, not {min_face}")
     name = name_of(source)
+    if time is not None and isinstance(source, str | os.PathLike | bytes):
+        source = video.frame_at(source, name, time)
     if colour and _is_ready(source):
         # A trip through Pillow would take longer than finding the faces does.
         height, width = source.shape[:2]
         min_face = min_face or resolution.min_face(width, height)
         return Photo(name, width, height, np.ascontiguousarray(source), 1, min_face)
-    with _opened(source, name) as image:
+    with opened(source, name) as image:
+        pages = _pages(image) if image is not source else [0]
+        if page:
+            image.seek(pages[page - 1])
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
         usual = resolution.min_face(*image.size)
@@ -134,7 +142,19 @@ def read(
         mode = "RGB" if colour else "L"
         # Drafting would shrink the caller's own image.
         pixels, (width, height) = _decode(image, mode, reduction, draft=image is not source)
-    return Photo(name, width, height, pixels, reduction, min_face, sharper)
+    return Photo(name, width, height, pixels, reduction, min_face, sharper, len(pages))
+
+
+def _pages(image: Image.Image) -> list[int]:
+    """The frames that are pages, not previews of them."""
+    if image.format != "TIFF" or not getattr(image, "is_animated", False):
+        return [0]
+    frames = enumerate(islice(ImageSequence.Iterator(image), MOST_PAGES + 1))
+    pages = [at for at, own in frames if not own.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1]
+    if len(pages) > MOST_PAGES:
+        raise PhotoError("the photo", f"over the limit of {MOST_PAGES:,} pages")
+    image.seek(0)
+    return pages or [0]
 
 
 def _is_ready(source: Source) -> TypeGuard[NDArray[np.uint8]]:
@@ -146,120 +166,13 @@ def _is_ready(source: Source) -> TypeGuard[NDArray[np.uint8]]:
     )
 
 
-@dataclass(frozen=True)
-class Metadata:
-    """A photo's EXIF orientation, its XMP packet, and its ICC profile if that is for RGB."""
-
-    orientation: int
-    xmp: bytes
-    colour_profile: bytes = b""
-
-
-def metadata(source: Source) -> Metadata:
-    """Return what `source` says, without decoding if the format allows, or raise PhotoError."""
-    with _opened(source, name_of(source)) as image:
-        # The HEIC decoder turns the picture itself, and says how.
-        orientation = image.info.get("original_orientation") or _orientation(image)
-        profile = image.info.get("icc_profile") if image.mode.startswith("RGB") else None
-        return Metadata(orientation, bytes(image.info.get("xmp") or b""), profile or b"")
-
-
-def date_taken(source: Source) -> datetime | None:
-    """Return when the EXIF of `source` says that it was taken, or raise PhotoError.
-
-    That is by the camera's clock. Failing it, the time of digitising or of the last change serves.
-    """
-    if isinstance(source, np.ndarray):
-        return None
-    tags = ExifTags.Base
-    with _opened(source, name_of(source)) as image, suppress(Exception):  # EXIF may be broken.
-        exif = Image.Image.getexif(image)  # A PNG's own method would decode all of it.
-        found = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
-        for tag in tags.DateTimeOriginal, tags.DateTimeDigitized, tags.DateTime:
-            parts = [int(part) for part in re.findall("[0-9]+", str(found.get(tag)))[:6]]
-            with suppress(TypeError, ValueError):  # An unset clock gives blanks or zeros.
-                return datetime(*parts)  # type: ignore[arg-type]
-    return None
-
-
-def is_photo(path: PathLike) -> bool:
-    """Return whether the file at `path` starts like a photo, whatever its name."""
+def is_photo(path: PathLike, *, or_video: bool = False) -> bool:
+    """Return whether the file at `path` starts like a photo, `or_video`, whatever its name."""
     try:
-        with _opened(path, name_of(path)):
+        with opened(path, name_of(path)):
             return True
-    except PhotoError:
-        return False
-
-
-@cache
-def _register_heif() -> None:
-    import pi_heif
-
-    pi_heif.register_heif_opener(thumbnails=False)
-
-
-def _too_large() -> str:
-    # Pillow refuses twice its setting, which is the caller's to choose.
-    pillows = 2 * (Image.MAX_IMAGE_PIXELS or MAX_PIXELS)
-    if pillows < MAX_PIXELS:
-        return f"over Pillow's limit of {pillows // 10**6} megapixels; raise Image.MAX_IMAGE_PIXELS"
-    return f"over the limit of {MAX_PIXELS // 10**6} megapixels"
-
-
-@contextmanager
-def _opened(source: Source, name: str) -> Iterator[Image.Image]:
-    """Open a source, and turn whatever fails while it is open into a `PhotoError`."""
-    if not isinstance(source, str | os.PathLike | bytes | Image.Image | np.ndarray):
-        raise TypeError(f"a photo is a path, bytes, an image or an array, not {type(source)}")
-    _register_heif()
-    try:
-        if isinstance(source, Image.Image):
-            yield source
-        elif isinstance(source, np.ndarray):
-            yield _from_array(source, name)
-        else:
-            if not isinstance(source, bytes) and not stat.S_ISREG(Path(source).stat().st_mode):
-                raise PhotoError(name, "not a file")
-            file = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
-            with file, Image.open(file, formats=FORMATS) as image:
-                yield image
-    except PhotoError:
-        raise
-    except UnidentifiedImageError:
-        raise PhotoError(name, "not an image") from None
-    except Image.DecompressionBombError:
-        raise PhotoError(name, _too_large()) from None
-    except MemoryError:
-        raise PhotoError(name, "not enough memory to decode it; try fewer --jobs") from None
-    except Exception as error:  # Decoders report damage with every kind of exception.
-        reason = getattr(error, "strerror", None) or f"damaged image ({str(error).strip()})"
-        raise PhotoError(name, reason) from error
-
-
-def _from_array(array: NDArray[Any], name: str) -> Image.Image:
-    if array.ndim == 3 and array.shape[2] == 1:
-        array = array[..., 0]
-    if array.ndim < 2 or array.shape[2:] not in [(), (3,), (4,)] or not array.size:
-        raise PhotoError(name, f"an array of shape {array.shape} is not grey, RGB or RGBA")
-    if array.shape[0] * array.shape[1] > MAX_PIXELS:
-        raise Image.DecompressionBombError
-    return Image.fromarray(_eight_bit(array, name))
-
-
-def _eight_bit(array: NDArray[Any], name: str) -> NDArray[np.uint8]:
-    """Rescale from the depth in use: 0 to 1 for floats, or the bits that the brightest needs."""
-    if array.dtype == np.uint8:
-        return array
-    if array.dtype.kind not in "buif" or not np.isfinite(array).all():
-        raise PhotoError(name, "its pixels are not all finite numbers")
-    brightest = float(array.max())
-    # Filters overshoot a little, so white is not quite the limit.
-    if array.dtype.kind in "bf" and brightest < 2:
-        white = 1
-    else:
-        white = 2 ** max(int(brightest).bit_length(), 8) - 1
-    scaled = np.multiply(array, 255 / white, dtype=np.float32)
-    return np.rint(scaled.clip(0, 255, out=scaled), out=scaled).astype(np.uint8)
+    except PhotoError as error:
+        return or_video and isinstance(error, VideoError)
 
 
 def _decode(
@@ -273,14 +186,15 @@ def _decode(
     if image.width * image.height > _LARGE_PIXELS:
         turn = _large_decode
     with turn:
+        deep = deep_colours(image)
         image.load()
         if drafted:
             reduction //= round(width / drafted[1][2])
         else:
             # Loading a TIFF already turns it upright.
             width, height = image.size
-        orientation = _orientation(image)
-        flat = _flattened(image, mode)
+        orientation = orientation_of(image)
+        flat = _flattened(deep if deep and deep.size == image.size else image, mode)
         pixels = np.asarray(flat.reduce(reduction) if reduction > 1 else flat)
         if draft:
             image.close()
@@ -288,16 +202,9 @@ def _decode(
     return upright(pixels, orientation), size
 
 
-def _orientation(image: Image.Image) -> int:
-    try:
-        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except Exception:  # Viewers show a photo with broken metadata as it is stored.
-        return 1
-
-
 def _flattened(image: Image.Image, mode: str) -> Image.Image:
     if image.mode.startswith(("I", "F")):
-        image = Image.fromarray(_eight_bit(np.asarray(image), "the photo"))
+        image = Image.fromarray(eight_bit(np.asarray(image), "the photo"))
     elif image.mode == "LAB":
         image = image.convert("RGB")
     elif image.has_transparency_data:

@@ -1,18 +1,22 @@
-"""The XMP file beside a photo: reading it, replacing it, and taking names out of it."""
+"""The XMP file beside a photo: starting it, replacing it, and taking names out of it."""
 
+import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fusiform.errors import FusiformError, PhotoError
-from fusiform.io import orientation, xmp
+from fusiform.io import orientation, rdf
 from fusiform.io.files import replacing
 from fusiform.io.folders import name_key
+from fusiform.io.metadata import Metadata, metadata
 from fusiform.io.orientation import Area
-from fusiform.io.photos import metadata
+from fusiform.io.photos import PathLike
 from fusiform.io.xmp import Packet, Region
 
 SUFFIX = ".xmp"
+STAYS_IN_THE_PHOTO = ("tiff:Orientation", "xmpNote:HasExtendedXMP")
+"""In a sidecar, a stale orientation would turn the photo, and the other would point at nothing."""
 
 
 def path_of(photo: str) -> Path:
@@ -20,12 +24,41 @@ def path_of(photo: str) -> Path:
     return Path(photo + SUFFIX)
 
 
-def content_of(sidecar: Path) -> bytes:
+def beside(photo: str) -> list[str]:
+    """Return the sidecars that `photo` has, in the order in which photo managers prefer them."""
+    stems = photo, os.path.splitext(photo)[0]
+    paths = (stem + suffix for stem in stems for suffix in (SUFFIX, SUFFIX.upper()))
+    return list(filter(os.path.isfile, paths))
+
+
+def content_of(sidecar: PathLike) -> bytes:
     """Return the bytes of `sidecar`, or none if it is not a file."""
-    if not sidecar.is_file():
+    if not os.path.isfile(sidecar):
         return b""
-    with sidecar.open("rb") as file:
-        return file.read(xmp.LARGEST_PACKET + 1)
+    with open(sidecar, "rb") as file:
+        return file.read(rdf.LARGEST_PACKET + 1)
+
+
+def opened(photo: str, inside: Metadata) -> Packet:
+    """Return the sidecar of `photo`, to edit and `save`.
+
+    Photo managers read a sidecar in place of the tags `inside` the photo, or of one with the other
+    kind of name. So until another tool has written in it, it starts from those.
+    """
+    packet = Packet(content_of(path_of(photo)) or rdf.BLANK)
+    if packet.is_all_ours():
+        for other in beside(photo):
+            with blamed(other):
+                packet.complete_from(Packet(content_of(other) or rdf.BLANK))
+        with suppress(ValueError):  # No tool can see what cannot be parsed.
+            embedded = Packet(inside.xmp)
+            for prefixed in STAYS_IN_THE_PHOTO:
+                embedded.drop(prefixed)
+            packet.complete_from(embedded)
+        for keyword in inside.keywords:
+            if keyword not in (item.text for item in packet.bag("dc:subject")):
+                rdf.add(packet.bag("dc:subject"), "rdf:li", keyword)
+    return packet
 
 
 def save(photo: str, packet: Packet) -> None:
@@ -37,19 +70,18 @@ def save(photo: str, packet: Packet) -> None:
 
 
 @contextmanager
-def blamed(photo: str) -> Iterator[None]:
-    """Raise any failure inside as a `PhotoError` that names the sidecar of `photo`."""
+def blamed(path: PathLike) -> Iterator[None]:
+    """Raise any failure inside as a `PhotoError` that names the file at `path`."""
     try:
         yield
     except PhotoError:
         raise
-    except (OSError, ValueError, FusiformError) as error:
-        reason = getattr(error, "strerror", None) or str(error)
-        raise PhotoError(str(path_of(photo)), reason) from error
+    except (OSError, ValueError, RecursionError, FusiformError) as error:
+        raise PhotoError(os.fspath(path), getattr(error, "strerror", None) or str(error)) from error
 
 
 def remove_ours(photo: str, names: Collection[str], areas: Collection[Area] = ()) -> bool:
-    """Take regions that fusiform wrote out of a sidecar. Those of other tools stay.
+    """Take names that fusiform wrote out of a sidecar. Those of other tools stay.
 
     Parameters
     ----------
@@ -72,10 +104,9 @@ def remove_ours(photo: str, names: Collection[str], areas: Collection[Area] = ()
     stored: list[Area] = []
 
     def is_unwanted(region: Region) -> bool:
-        shares = (orientation.overlap(region.area, area) for area in stored)
-        return name_key(region.name) in keys or max(shares, default=0) > xmp.SAME_FACE
+        return name_key(region.name) in keys or any(map(region.is_at, stored))
 
-    with blamed(photo):
+    with blamed(path_of(photo)):
         if not (content := content_of(path_of(photo))):
             return False
         with suppress(PhotoError):

@@ -1,32 +1,26 @@
-"""Face regions in XMP, as the Metadata Working Group defines them.
+"""Names in XMP: face regions in the Metadata Working Group's form or Microsoft's, and keywords.
 
 Tools drop what they do not know from a region when they rewrite it, but keep unknown top-level
-properties. So a top-level ledger says which regions fusiform wrote, and which were guesses.
+properties. So top-level ledgers say which regions and keywords fusiform wrote, from which memory,
+and which were guesses.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from lxml import etree
-
+from fusiform.io import rdf
+from fusiform.io.folders import name_key
 from fusiform.io.orientation import Area, overlap
+from fusiform.io.rdf import Element, add, add_struct, text_of
 
 SAME_FACE = 0.25
 GUESS_NOTE = "Guessed by fusiform"
-LARGEST_PACKET = 32 * 2**20
-_SPACES = {
-    "x": "adobe:ns:meta/",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
-    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
-    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
-    "fusiform": "urn:fusiform:xmp:1/",
-}
-BLANK = '<x:xmpmeta xmlns:x="{x}"><rdf:RDF xmlns:rdf="{rdf}"/></x:xmpmeta>'.format(
-    **_SPACES
-).encode()
-_Element = etree._Element
+KEYWORDS = ("dc:subject", "Iptc4xmpExt:PersonInImage")
+TAG_TREES = ("digiKam:TagsList", "lr:hierarchicalSubject")
+"""Photo managers copy keywords to these, as the last part of a path."""
+_NOWHERE = (0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -37,166 +31,156 @@ class Region:
     area: Area
     """On the picture as stored, before its EXIF orientation."""
     is_guess: bool = False
+    author: str = ""
+    """The identity of the memory that wrote it, if the ledger gives one."""
+
+    def is_at(self, area: Area) -> bool:
+        """Return whether it is the face in that `area`."""
+        return overlap(self.area, area) > SAME_FACE
 
     def repeats(self, other: "Region") -> bool:
         """Return whether `other` gives the same name to the same face."""
-        return self.name == other.name and overlap(self.area, other.area) > SAME_FACE
+        return self.name == other.name and self.is_at(other.area)
 
 
-class Packet:
-    """The XMP in `content`, to read and edit. Raises ValueError for what is not XMP."""
+class Packet(rdf.Document):
+    """XMP whose names can be read and edited. Raises ValueError for what is not XMP."""
 
-    def __init__(self, content: bytes) -> None:
-        if len(content) > LARGEST_PACKET:
-            raise ValueError(f"over the limit of {LARGEST_PACKET >> 20} MB")
-        parser = etree.XMLParser(resolve_entities=False, no_network=True)
-        try:
-            # Packets in photos are often padded with zeros.
-            padless = content if b"\0" in content[:4] else content.rstrip(b"\0").lstrip()
-            self._tree = etree.fromstring(padless, parser).getroottree()
-        except etree.XMLSyntaxError as error:
-            raise ValueError(f"not XMP ({error.msg})") from error
-        rdf = next(self._tree.iter(_name("rdf:RDF")), None)
-        if rdf is None or self._tree.docinfo.doctype:
-            raise ValueError("not XMP")
-        self._rdf = rdf
-
-    def to_bytes(self) -> bytes:
-        """Return the packet as UTF-8."""
-        return etree.tostring(self._tree, encoding="utf-8")
-
-    def regions(self) -> list[Region]:
-        """The named faces."""
-        guesses = [entry for entry in self._ledger() if entry.is_guess]
+    def regions(self, stored_size: tuple[int, int]) -> list[Region]:
+        """Return the named faces, on a picture of this size before its EXIF orientation."""
+        guesses = [entry for _, entry in self._ledger() if entry.is_guess]
         return [
-            Region(own.name, own.area, own.is_guess or any(map(own.repeats, guesses)))
-            for _, own in self._faces()
+            replace(own, is_guess=own.is_guess or any(map(own.repeats, guesses)))
+            for _, own in self._faces(stored_size)
         ]
 
-    def replace_ours(self, regions: Sequence[Region], stored_size: tuple[int, int]) -> bool:
-        """Put `regions` in place of what fusiform wrote before, in this packet.
+    def is_all_ours(self) -> bool:
+        """Return whether nothing is in it but what fusiform wrote."""
+        rest = Packet(self.to_bytes())
+        rest.remove_ours(lambda _: True)
+        return not any(rest.properties())
 
-        Returns whether anything changed. `stored_size` is the picture's width and height before its
-        EXIF orientation.
+    def add_ours(self, regions: Sequence[Region], stored_size: tuple[int, int]) -> None:
+        """Write `regions`, with their names as keywords.
+
+        A name that is there already is neither repeated, nor contradicted by a guess.
         """
-        ledger = list(self._ledger())
-        faces = [(item, own, any(map(own.repeats, ledger))) for item, own in self._faces()]
-        others = [own for _, own, is_ours in faces if not is_ours]
-        # A name that another tool holds is neither repeated, nor contradicted by a guess.
-        wanted = [
-            region
-            for region in regions
-            if not any(
-                overlap(region.area, other.area) > SAME_FACE
-                and (region.is_guess or region.name == other.name)
-                for other in others
-            )
-        ]
-        stale = [item for item, _, is_ours in faces if is_ours]
-        if list(map(_line, wanted)) == list(map(_line, ledger)) and len(stale) == len(wanted):
-            return False
-        for element in [*stale, *self._rdf.findall("rdf:Description/fusiform:Regions", _SPACES)]:
-            element.getparent().remove(element)  # type: ignore[union-attr]
-        if wanted:
-            bag = self._region_bag(stored_size)
-            entries = _add(_add(self._description(), "fusiform:Regions"), "rdf:Bag")
-            for region in wanted:
-                _write_face(bag, region)
-                _add(entries, "rdf:li", _line(region))
-        return True
+        others = [own for _, own in self._faces(stored_size)]
+        for region in reversed(regions):
+            rivals = [other.name for other in others if other.is_at(region.area)]
+            if not rivals or not (region.is_guess or region.name in rivals):
+                # digiKam stops reading at the first region that has no name.
+                (bag := self._region_bag(stored_size)).insert(0, _face(bag, region))
+                add(self.bag("fusiform:Regions"), "rdf:li", _line(region))
+        for name in dict.fromkeys(entry.name for _, entry in reversed(self._ledger())):
+            for place in KEYWORDS:
+                if name_key(name) not in map(_key, self.bag(place)):
+                    add(self.bag(place), "rdf:li", name)
+                    add(self.bag("fusiform:Keywords"), "rdf:li", f"{place} {name}")
 
     def remove_ours(self, is_unwanted: Callable[[Region], bool]) -> bool:
-        """Remove each region that fusiform wrote and that `is_unwanted`. Return whether any was."""
-        lines = self._rdf.findall(".//fusiform:Regions/*/rdf:li", _SPACES)
-        ledger = dict(zip(lines, self._ledger(), strict=True))
-        unwanted = {line: entry for line, entry in ledger.items() if is_unwanted(entry)}
+        """Remove each region that fusiform wrote and that `is_unwanted`. Return whether any was.
+
+        The keywords that came with it go too, and so do other tools' copies of both.
+        """
+        unwanted = {line: entry for line, entry in self._ledger() if is_unwanted(entry)}
         items = [item for item, own in self._faces() if any(map(own.repeats, unwanted.values()))]
-        for element in [*items, *unwanted]:
-            element.getparent().remove(element)  # type: ignore[union-attr]
+        self._remove([*items, *unwanted])
+        staying = {name_key(own.name) for _, own in self._faces()}
+        for line in self.all("fusiform:Keywords/*/rdf:li") if unwanted else ():
+            place, _, name = (line.text or "").partition(" ")
+            if place in KEYWORDS and (key := name_key(name)) not in staying:
+                items = [item for item in self.all(f"{place}/*/rdf:li") if _key(item) == key]
+                for tree in TAG_TREES if place == "dc:subject" else ():
+                    paths = self.all(f"{tree}/*/rdf:li")
+                    items += [item for item in paths if re.split("[/|]", _key(item))[-1] == key]
+                self._remove([line, *items])
         return bool(unwanted)
 
-    def _faces(self) -> Iterator[tuple[_Element, Region]]:
-        for item in self._rdf.iterfind(".//mwg-rs:RegionList/*/rdf:li", _SPACES):
-            name, area = _value(item, "mwg-rs:Name"), _fields(item).find("mwg-rs:Area", _SPACES)
-            if name and area is not None and _value(item, "mwg-rs:Type") in ("Face", ""):
-                place = _area([_value(area, f"stArea:{key}") for key in "xywh"])
-                yield item, Region(name, place, _value(item, "mwg-rs:Description") == GUESS_NOTE)
+    def names(self) -> set[str]:
+        """Return all that it says of names, in a form that is good only for comparing."""
+        lists = (*KEYWORDS, "fusiform:Regions")
+        texts = {f"{own} {item.text}" for own in lists for item in self.all(f"{own}/*/rdf:li")}
+        return texts | {_line(own) for _, own in self._faces()}
 
-    def _ledger(self) -> Iterator[Region]:
-        for item in self._rdf.iterfind(".//fusiform:Regions/*/rdf:li", _SPACES):
-            words = (item.text or "").split(" ", 5)
-            yield Region(words[-1], _area(words[1:5]), words[0] != "named")
+    def _remove(self, items: Iterable[Element]) -> None:
+        """A property that is left with no items goes too."""
+        for item in items:
+            holders = set(self.all("*")).intersection(item.iterancestors())
+            rdf.remove(item)
+            for holder in holders:
+                if holder.find(".//rdf:li", rdf.SPACES) is None:
+                    rdf.remove(holder)
 
-    def _description(self) -> _Element:
-        found = self._rdf.find("rdf:Description", _SPACES)
-        if found is None:
-            found = _add(self._rdf, "rdf:Description")
-            found.set(_name("rdf:about"), "")
-        return found
+    def _faces(self, size: tuple[int, int] = (0, 0)) -> Iterator[tuple[Element, Region]]:
+        for regions in self.all("mwg-rs:Regions"):
+            applied = rdf.field(regions, "mwg-rs:AppliedToDimensions")
+            pixels = _numbers(text_of(applied, f"stDim:{key}") for key in "wh") or size
+            for item in regions.iterfind(".//mwg-rs:RegionList/*/rdf:li", rdf.SPACES):
+                name, area = text_of(item, "mwg-rs:Name"), rdf.field(item, "mwg-rs:Area")
+                if name and area is not None and text_of(item, "mwg-rs:Type") in ("Face", ""):
+                    units = pixels if text_of(area, "stArea:unit").startswith("pixel") else (1, 1)
+                    place = _area((text_of(area, f"stArea:{key}") for key in "xywh"), units)
+                    is_guess = text_of(item, "mwg-rs:Description") == GUESS_NOTE
+                    yield item, Region(name, place, is_guess)
+        for item in self.all("*//MPRI:Regions/*/rdf:li"):
+            if name := text_of(item, "MPReg:PersonDisplayName"):
+                left, top, width, height = _area(text_of(item, "MPReg:Rectangle").split(","))
+                yield item, Region(name, (left + width / 2, top + height / 2, width, height))
 
-    def _region_bag(self, stored_size: tuple[int, int]) -> _Element:
-        regions = self._rdf.find("rdf:Description/mwg-rs:Regions", _SPACES)
-        fields = (
-            _struct(self._description(), "mwg-rs:Regions") if regions is None else _fields(regions)
-        )
-        if fields.find("mwg-rs:AppliedToDimensions", _SPACES) is None:
-            size = _struct(fields, "mwg-rs:AppliedToDimensions")
+    def _ledger(self) -> list[tuple[Element, Region]]:
+        entries = []
+        for line in self.all("fusiform:Regions/*/rdf:li"):
+            words = (line.text or "").split(" ", 5)
+            kind, _, author = words[0].partition(":")
+            entries.append((line, Region(words[-1], _area(words[1:5]), kind != "named", author)))
+        return entries
+
+    def _region_bag(self, stored_size: tuple[int, int]) -> Element:
+        regions = self.all("mwg-rs:Regions") or [add_struct(self.description(), "mwg-rs:Regions")]
+        fields = rdf.fields(regions[0])
+        if rdf.field(fields, "mwg-rs:AppliedToDimensions") is None:
+            size = add_struct(fields, "mwg-rs:AppliedToDimensions")
             for key, value in zip(("w", "h", "unit"), (*stored_size, "pixel"), strict=True):
-                _add(size, f"stDim:{key}", str(value))
-        bag = fields.find("mwg-rs:RegionList/*", _SPACES)
-        return _add(_add(fields, "mwg-rs:RegionList"), "rdf:Bag") if bag is None else bag
+                add(size, f"stDim:{key}", str(value))
+        bag = rdf.field(fields, "mwg-rs:RegionList/*")
+        return add(add(fields, "mwg-rs:RegionList"), "rdf:Bag") if bag is None else bag
 
 
-def _write_face(bag: _Element, region: Region) -> None:
-    item = _struct(bag, "rdf:li")
-    _add(item, "mwg-rs:Type", "Face")
-    _add(item, "mwg-rs:Name", region.name)
+def _face(bag: Element, region: Region) -> Element:
+    item = add_struct(bag, "rdf:li")
+    add(item, "mwg-rs:Type", "Face")
+    add(item, "mwg-rs:Name", region.name)
     if region.is_guess:
-        _add(item, "mwg-rs:Description", GUESS_NOTE)
-    area = _struct(item, "mwg-rs:Area")
+        add(item, "mwg-rs:Description", GUESS_NOTE)
+    area = add_struct(item, "mwg-rs:Area")
     for key, value in zip("xywh", region.area, strict=True):
-        _add(area, f"stArea:{key}", f"{value:.6f}")
-    _add(area, "stArea:unit", "normalized")
+        add(area, f"stArea:{key}", f"{value:.6f}")
+    add(area, "stArea:unit", "normalized")
+    return item
 
 
 def _line(region: Region) -> str:
     place = " ".join(f"{value:.6f}" for value in region.area)
-    return f"{'guessed' if region.is_guess else 'named'} {place} {region.name}"
+    return f"{'guessed' if region.is_guess else 'named'}:{region.author} {place} {region.name}"
 
 
-def _area(texts: Sequence[str]) -> Area:
-    """One that cannot be read is empty, so that it matches no face."""
+def _key(item: Element) -> str:
+    return name_key(item.text or "")
+
+
+def _numbers(texts: Iterable[str]) -> list[float]:
+    """None, unless all can be read."""
     try:
-        x, y, width, height = (float(text.replace(",", ".")) for text in texts)
+        numbers = [float(text.replace(",", ".")) for text in texts]
     except ValueError:
-        return 0, 0, 0, 0
-    return (x, y, width, height) if math.isfinite(x + y + width + height) else (0, 0, 0, 0)
+        return []
+    return numbers if math.isfinite(sum(numbers)) else []
 
 
-def _name(prefixed: str) -> str:
-    prefix, local = prefixed.split(":")
-    return f"{{{_SPACES[prefix]}}}{local}"
-
-
-def _fields(struct: _Element) -> _Element:
-    """RDF lets a structure's fields lie in it, or in a Description within it."""
-    inner = struct.find("rdf:Description", _SPACES)
-    return struct if inner is None else inner
-
-
-def _value(struct: _Element, field: str) -> str:
-    fields = _fields(struct)
-    return (fields.get(_name(field)) or fields.findtext(field, "", _SPACES)).strip()
-
-
-def _add(parent: _Element, prefixed: str, text: str | None = None) -> _Element:
-    prefix = prefixed.split(":")[0]
-    child = etree.SubElement(parent, _name(prefixed), nsmap={prefix: _SPACES[prefix]})
-    child.text, child.tail = text, "\n"
-    return child
-
-
-def _struct(parent: _Element, prefixed: str) -> _Element:
-    child = _add(parent, prefixed)
-    child.set(_name("rdf:parseType"), "Resource")
-    return child
+def _area(texts: Iterable[str], units: Sequence[float] = (1, 1)) -> Area:
+    """One that cannot be read is empty, so that it matches no face."""
+    if len(numbers := _numbers(texts)) != 4 or min(units) <= 0:
+        return _NOWHERE
+    x, y, width, height = numbers
+    return x / units[0], y / units[1], width / units[0], height / units[1]

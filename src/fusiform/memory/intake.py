@@ -20,7 +20,8 @@ from fusiform.geometry import crops
 from fusiform.geometry.alignments import Box, coincidences
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
-from fusiform.io.photos import Source, date_taken
+from fusiform.io.metadata import date_taken
+from fusiform.io.photos import Source
 from fusiform.memory.edits import SAME_FACE_OVERLAP, Edits
 from fusiform.memory.file_identity import (
     describe_if_old,
@@ -32,8 +33,9 @@ from fusiform.memory.file_identity import (
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import File, StoredPhoto
-from fusiform.perception import Perception, Sighting
+from fusiform.perception import Perception
 from fusiform.remote import Client
+from fusiform.sighting import Sighting
 
 BATCH = 256
 COMMIT_SECONDS = 1.0
@@ -185,7 +187,7 @@ def encode_with_box(perception: Perception, source: Source, box: Box) -> Encoded
 
 
 def _encoded(perception: Perception, sighting: Sighting) -> EncodedPhoto:
-    (scene, detections, signatures), photo = sighting, sighting.scene.photo
+    photo, detections, signatures = sighting.scene.photo, sighting.detections, sighting.signatures
     assert signatures is not None
     return EncodedPhoto(
         width=photo.width,
@@ -194,7 +196,7 @@ def _encoded(perception: Perception, sighting: Sighting) -> EncodedPhoto:
         min_face=photo.min_face,
         detections=detections.scaled(photo.reduction),
         signatures=signatures,
-        thumbnails=[_thumbnail(*view) for view in scene.sharp_enough(detections.alignments)],
+        thumbnails=[_thumbnail(*view) for view in sighting.portraits()],
         pixel_digest=pixel_digest_of(photo.pixels),
         miniature=miniature_of(photo.pixels),
     )

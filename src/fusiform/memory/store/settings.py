@@ -92,6 +92,14 @@ class Settings(Tables):
         """Keep the `record` of a sleep."""
         self._set("sleep", asdict(record))
 
+    def identity(self) -> str | None:
+        """Return what the memory signs its sidecars with, if it has been given that yet."""
+        return self._get("identity")
+
+    def set_identity(self) -> None:
+        """Give the memory an identity at random, unless it has one."""
+        self._set("identity", self.identity() or secrets.token_hex(4))
+
     def request_scrub(self) -> None:
         """Ask for `Store.scrub`. If this process does not get to it, the next one does."""
         self._set("unscrubbed", secrets.token_hex(8))
