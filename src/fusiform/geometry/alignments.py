@@ -77,19 +77,14 @@ def from_box(box: Box) -> Points:
     return np.array([complex(x + width / 2, y + height / 2), np.sqrt(width * height / BOX_ASPECT)])
 
 
-def intersections(alignments: Points, others: Points, aspect: float = BOX_ASPECT) -> Floats:
-    """The area that upright boxes of this `aspect` round `alignments` and `others` share."""
+def overlaps(alignments: Points, others: Points) -> Floats:
+    """The share of the smaller box that `alignments` have in common with `others`, or with one."""
     offsets = alignments[..., 0] - others[..., 0]
     widths, other_widths = abs(alignments[..., 1]), abs(others[..., 1])
     reach, smaller = (widths + other_widths) / 2, np.minimum(widths, other_widths)
     across = (reach - abs(offsets.real)).clip(0, smaller)
-    return across * aspect * (reach - abs(offsets.imag) / aspect).clip(0, smaller)
-
-
-def overlaps(alignments: Points, others: Points) -> Floats:
-    """The share of the smaller box that `alignments` have in common with `others`, or with one."""
-    smaller = np.minimum(abs(alignments[..., 1]), abs(others[..., 1]))
-    return intersections(alignments, others) / (BOX_ASPECT * smaller**2)
+    down = (reach - abs(offsets.imag) / BOX_ASPECT).clip(0, smaller)
+    return across * down / smaller**2
 
 
 def coincidences(alignments: Points, others: Points) -> Floats:

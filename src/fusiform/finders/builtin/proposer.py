@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Ints, Points
-from fusiform.geometry.alignments import intersections
 from fusiform.geometry.octaves import octaves
 from fusiform.geometry.scene import Scene
-from fusiform.geometry.suppression import separate
 
 CELL = 8
 """The network answers once for each square of this many pixels."""
@@ -52,7 +51,7 @@ def propose(network: Callable[[Bytes], Floats], scenes: Sequence[Scene]) -> tupl
     shrinks = np.repeat([scene.min_face / NARROWEST for scene in scenes], counts) * 2**tiles
     alignments = np.stack([centres, axes], axis=1) * shrinks[:, None]
     photos = np.arange(len(scenes)).repeat(counts)
-    maxima = separate(alignments, logits, MOST_OVERLAP, _intersection_over_union, photos)
+    maxima = _maxima(alignments, logits, counts)
     return alignments[maxima], photos[maxima]
 
 
@@ -102,7 +101,13 @@ def _likely_cells(answers: Floats, mosaic: _Mosaic) -> Floats:
     return np.concatenate([answers[rows, columns], middles, tiles[:, None]], axis=1)
 
 
-def _intersection_over_union(one: Points, other: Points) -> Floats:
-    """Of squares as wide as the faces."""
-    shared = intersections(one, other, aspect=1)
-    return shared / (abs(one[:, 1]) ** 2 + abs(other[:, 1]) ** 2 - shared)
+def _maxima(alignments: Points, logits: Floats, counts: list[int]) -> list[int]:
+    """A face lights a crowd of cells, which OpenCV thins more quickly than `separate` would."""
+    centres, widths = alignments[:, 0], abs(alignments[:, 1])
+    boxes = np.transpose([centres.real - widths / 2, centres.imag - widths / 2, widths, widths])
+    squares, scores = boxes.tolist(), (logits - LEAST_LOGIT).tolist()
+    return [
+        start + kept
+        for start, end in pairwise(accumulate(counts, initial=0))
+        for kept in cv2.dnn.NMSBoxes(squares[start:end], scores[start:end], 0, MOST_OVERLAP)
+    ]
