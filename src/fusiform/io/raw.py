@@ -24,10 +24,11 @@ def opened(file: IO[bytes]) -> Image.Image:
     import rawpy
 
     with rawpy.imread(file) as raw:  # type: ignore[arg-type]
-        sizes, picture = raw.sizes, None
+        sizes = raw.sizes
         if sizes.raw_width * sizes.raw_height > MAX_PIXELS:
             raise Image.DecompressionBombError
         enough = min(LEAST_PREVIEW, max(sizes.width, sizes.height) // 2)
+        picture: Image.Image | None = None
         with suppress(rawpy.LibRawNoThumbnailError, rawpy.LibRawUnsupportedThumbnailError):
             data = raw.extract_thumb().data
             if isinstance(data, bytes):

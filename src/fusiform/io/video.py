@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import IO, TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from fusiform.errors import PhotoError
 
 if TYPE_CHECKING:
-    from av import VideoFrame, VideoStream
+    from av import Packet, VideoFrame, VideoStream
     from av.container import InputContainer
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ def frames(source: _Video, name: str) -> Iterator[tuple[float, Callable[[], NDAr
                 if packet.stream is not stream:
                     continue
                 try:
-                    decoded = packet.decode()
+                    decoded = stream.decode(cast("Packet[VideoStream]", packet))
                 except av.FFmpegError:
                     decoded, is_damaged = [], True
                 for frame in decoded:
