@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from fusiform.encoders import builtin
 from fusiform.finders.builtin import finder
 from fusiform.io import downloads
 from training import conversion
@@ -16,7 +17,7 @@ from training.sources import Sources
 
 NETWORKS = {
     "finder": (FinderTraining, finder.WEIGHTS, 48),
-    "encoder": (EncoderTraining, finder.WEIGHTS.with_name("encoder.safetensors"), 128),
+    "encoder": (EncoderTraining, builtin.WEIGHTS, 96),
 }
 """Each with its bundled file, and the batch that suits one core."""
 RESUMED_RATE = 0.6

@@ -25,6 +25,7 @@ class Row(NamedTuple):
 
 DEFAULT_ENCODER = "hierarchy"
 ENCODERS = {
+    "builtin": Row("fusiform.encoders.builtin:BuiltinEncoder", "builtin"),
     "hierarchy": Row("fusiform.encoders.hierarchy:bundled_hierarchy", "consensus"),
     "sface": Row("fusiform.encoders.onnx:load_sface", "builtin"),
 }
@@ -42,8 +43,8 @@ def load_encoder(encoder: EncoderLike = DEFAULT_ENCODER) -> Encoder:
     Parameters
     ----------
     encoder
-        "hierarchy", "sface", or the path of a trained hierarchy or an .onnx network. An encoder
-        that is already loaded is returned as it is.
+        "builtin", "hierarchy", "sface", or the path of a trained hierarchy or an .onnx network. An
+        encoder that is already loaded is returned as it is.
 
     Returns
     -------
