@@ -72,12 +72,23 @@ class Networks:
 def read(photo, min_face):
     """The pixels, halved for as long as the narrowest face keeps 48 of them, and that reduction."""
     reduction = 2 ** int(np.clip(np.log2((min_face or 48) / 48), 0, 3))
+    if isinstance(photo, np.ndarray):
+        return photo, 1
     if str(photo).endswith(".heic"):
         from PIL import Image
 
         return np.asarray(Image.open(photo).reduce(reduction))[..., ::-1].copy(), reduction
     flag = getattr(cv2, f"IMREAD_REDUCED_COLOR_{reduction}", cv2.IMREAD_COLOR)
     return cv2.imread(str(photo), flag), reduction
+
+
+def five_a_second(video):
+    capture = cv2.VideoCapture(str(video))
+    every, index = round(capture.get(cv2.CAP_PROP_FPS) / 5), 0
+    while capture.grab():
+        if index % every == 0:
+            yield capture.retrieve()[1]
+        index += 1
 
 
 def dlib_signatures(photo):
@@ -109,5 +120,6 @@ if __name__ == "__main__":
     parser.add_argument("--main-face", action="store_true")
     parser.add_argument("--min-face", type=float)
     given = parser.parse_intermixed_args()
-    seen = encode(given.models, given.photos, given.main_face, given.min_face)
+    photos = five_a_second(*given.photos) if given.photos[0].endswith(".mp4") else given.photos
+    seen = encode(given.models, photos, given.main_face, given.min_face)
     np.savez(given.out, signatures=[signature for faces in seen for _, signature in faces])

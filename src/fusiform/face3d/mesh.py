@@ -1,10 +1,13 @@
 """A coloured triangle mesh."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from fusiform.arrays import Floats, Ints
+from fusiform.errors import DataError
 from fusiform.io.files import replacing
 from fusiform.io.photos import PathLike
 
@@ -36,14 +39,35 @@ class Mesh:
     """Shape (n, 3): RGB from 0 to 1, before any light."""
 
     def save(self, path: PathLike) -> None:
-        """Write a PLY file with vertex colours to `path`. Raises DataError if it cannot."""
+        """Write it with its vertex colours to `path`: a .ply, .obj or .glb file.
+
+        The last is in metres, as glTF asks. Raises DataError if it cannot be written.
+        """
+        suffix = Path(path).suffix.lower()
+        if suffix not in (".ply", ".obj", ".glb"):
+            raise DataError(f"{os.fspath(path)}: a mesh is saved as .ply, .obj or .glb")
+        with replacing(path) as file:
+            if suffix == ".ply":
+                file.write(self._ply())
+                return
+            from trimesh import Trimesh
+
+            # glTF's colours are linear.
+            scale, gamma = (0.001, 2.2) if suffix == ".glb" else (1, 1)
+            colours = np.rint(255 * self.colours.clip(0, 1) ** gamma).astype(np.uint8)
+            mesh = Trimesh(
+                scale * self.vertices, self.triangles, vertex_colors=colours, process=False
+            )
+            mesh.export(file, suffix[1:])
+
+    def _ply(self) -> bytes:
+        """Every `fit` writes one, and importing trimesh would take as long as the fit."""
         points = np.empty(len(self.vertices), [("at", "<f4", 3), ("rgb", "u1", 3)])
         points["at"], points["rgb"] = self.vertices, np.rint(255 * self.colours.clip(0, 1))
         faces = np.empty(len(self.triangles), [("count", "u1"), ("corners", "<i4", 3)])
         faces["count"], faces["corners"] = 3, self.triangles
-        with replacing(path) as file:
-            file.write(_PLY_HEADER.format(vertices=len(points), triangles=len(faces)).encode())
-            file.write(points.tobytes() + faces.tobytes())
+        header = _PLY_HEADER.format(vertices=len(points), triangles=len(faces))
+        return header.encode() + points.tobytes() + faces.tobytes()
 
 
 def aligned(moving: Floats, fixed: Floats) -> Floats:

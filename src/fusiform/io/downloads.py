@@ -39,6 +39,8 @@ class Published:
     repository: str
     filename: str
     sha256: str
+    revision: str = "main"
+    """A commit, so that a change upstream cannot break the checksum."""
 
     def read(self) -> bytes:
         """Return the file, downloading it once. Raises ModelError if it is missing or altered."""
@@ -58,13 +60,14 @@ class Published:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         import huggingface_hub as hub
 
+        which = self.repository, self.filename
         # Looking in the cache first means that only the first use goes to the network.
-        if isinstance(cached := hub.try_to_load_from_cache(self.repository, self.filename), str):
+        if isinstance(cached := hub.try_to_load_from_cache(*which, revision=self.revision), str):
             return Path(cached)
         try:
             # Offline, this fails at once, where the download would retry for half a minute.
-            hub.get_hf_file_metadata(hub.hf_hub_url(self.repository, self.filename), token=False)
-            return Path(hub.hf_hub_download(self.repository, self.filename, token=False))
+            hub.get_hf_file_metadata(hub.hf_hub_url(*which, revision=self.revision), token=False)
+            return Path(hub.hf_hub_download(*which, revision=self.revision, token=False))
         except Exception as error:  # The client's errors share no narrower base.
             raise ModelError(
                 f"cannot download {self.filename} from huggingface.co/{self.repository} "
@@ -77,14 +80,17 @@ SFACE = Published(
     "opencv/face_recognition_sface",
     "face_recognition_sface_2021dec_int8bq.onnx",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+    "3d7082438a6e4551e840c9b2bb60b71e8da4b524",
 )
 YUNET = Published(
     "opencv/face_detection_yunet",
     "face_detection_yunet_2023mar_int8bq.onnx",
     "49f000ec501fef24739071fc7e68267d32209045b6822c0c72dce1da25726f10",
+    "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
 )
 VGG16 = Published(
     "timm/vgg16.tv_in1k",
     "model.safetensors",
     "57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8",
+    "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f",
 )

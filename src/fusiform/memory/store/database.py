@@ -62,6 +62,10 @@ class Database:
     """
 
     def __init__(self, path: str | os.PathLike[str], *, create: bool) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise StoreError(
+                f"a memory needs SQLite 3.35; this Python has {sqlite3.sqlite_version}"
+            )
         self.path = Path(path).expanduser().absolute()
         self.version: int | None = None
         """Once set, a transaction refuses a file that another process has migrated beyond it."""
