@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import peer
-from alterations import ALTERATIONS
 from common import data_folder
 from PIL import Image, ImageDraw, ImageFilter
 
 import fusiform
 from fusiform.io.resolution import FINE
+from training.alterations import ALTERATIONS
 from training.coco import People
 from training.sources import Sources, fairface_labels
 

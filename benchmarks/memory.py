@@ -1,8 +1,9 @@
 """Naming and grouping through a real memory, on LFW's folds 8 to 10 and FairFace's `val`.
 
-    python -m benchmarks.memory PHOTOS [ENCODER ...] [--cache FOLDER]
+    python -m benchmarks.memory PHOTOS [ENCODER ...] [--cache FOLDER] [--development]
 
-"default" is the encoder and finder that no option gives. Each photo is encoded once.
+"default" is the encoder and finder that no option gives. Each photo is encoded once. Settings are
+chosen with `--development`, which takes LFW's folds 5 to 7 and the end of FairFace's `train`.
 """
 
 import argparse
@@ -142,9 +143,9 @@ def report_grouping(encoder, lfw, crowd):
         ids = scan(memory, faces)
         memory.sleep()
         with transaction(memory, write=False) as state:
-            groups = np.array(
-                [group or -face for face, _, group in state.store.assignments.of_faces(ids)]
-            )
+            found = state.store.assignments.of_faces(ids)
+    labels = {face: group or -face for face, _, group in found}
+    groups = np.array([labels[face] for face in ids])
     (_, wrong), (missed, right) = pair_confusion_matrix(faces.people, groups)
     (_, within), _ = pair_confusion_matrix(crowd.people, groups[len(lfw.people) :])
     print(
@@ -159,21 +160,25 @@ def main():
     parser.add_argument("photos", type=Path)
     parser.add_argument("encoders", nargs="*", default=["default", "sface"])
     parser.add_argument("--cache", type=Path)
+    parser.add_argument("--development", action="store_true")
     arguments = parser.parse_args()
-    people = [own[:MOST_PHOTOS] for own in lfw_people(TEST_FOLDS).values()]
-    photos = Sources(arguments.photos).splits()["fairface"].test[:FAIRFACE]
+    fairface = Sources(arguments.photos).splits()["fairface"]
+    folds, photos = TEST_FOLDS, fairface.test[:FAIRFACE]
+    if arguments.development:
+        folds, photos = range(5, 8), [*fairface.training, *fairface.development][::-1][:FAIRFACE]
+    people = [own[:MOST_PHOTOS] for own in lfw_people(folds).values()]
     for name in arguments.encoders:
         print(name)
         perception = Perception.load() if name == "default" else Perception.load(name)
         sample, encoder = Sampler(perception, arguments.cache), perception.encoder
-        lfw, fairface = seen(sample, people), seen(sample, [[photo] for photo in photos])
+        lfw, crowd = seen(sample, people), seen(sample, [[photo] for photo in photos])
         populations = {"LFW": lfw}
         for population, members in fairface_populations(photos).items():
-            populations[population] = fairface.only(np.isin(fairface.people, members))
+            populations[population] = crowd.only(np.isin(crowd.people, members))
         for condition in ("blurred", "masked", "one studio"):
             populations[condition] = seen(sample, [own[:1] for own in people[:ALTERED]], condition)
         report_naming(encoder, lfw)
-        report_grouping(encoder, lfw, fairface.only(slice(CROWD)))
+        report_grouping(encoder, lfw, crowd.only(slice(CROWD)))
         report_strangers(encoder, populations)
 
 

@@ -59,7 +59,7 @@ class Sources:
         return photos
 
 
-def lfw_people(folds: Container[int]) -> dict[str, list[Path]]:
+def lfw_people(folds: Container[int] = range(1, 11)) -> dict[str, list[Path]]:
     """The photos of each person in these folds, which are numbered from 1."""
     photos, listing = in_data_folder("lfw"), in_data_folder("lfw-protocol", "people.txt")
     if not (photos and listing):

@@ -25,17 +25,14 @@ class FaceIndex:
         self._blocks: list[tuple[Ints, Templates]] = []
 
     def likely_pairs(self, templates: Templates, least: float) -> Pairs:
-        """Pair faces' ids with rows of `templates` whose log LR, without caution, is over `least`.
-
-        A face is not considered unless it is a quarter of the way there by the template's cohort.
-        """
-        floors = (3 * templates.means + self._calibration.least_cosines(templates, least)) / 4
+        """Pair faces' ids with rows of `templates` whose uncautious log LR is over `least`."""
+        bars = self._calibration.least_cosines_with_any(templates, least)
         found = [Pairs(np.empty(0, np.int64), np.empty(0, np.intp), np.empty(0))]
         for ids, faces in self._up_to_date():
             is_near = np.zeros(len(faces), bool)
             for start in range(0, len(templates), 256):
                 some = slice(start, start + 256)
-                is_near |= (faces.directions @ templates.directions[some].T > floors[some]).any(1)
+                is_near |= (faces.directions @ templates.directions[some].T > bars[some]).any(1)
             rows = np.flatnonzero(is_near)
             pairs = self._calibration.likely_pairs(
                 self._measured(ids, faces, rows), templates, least
@@ -53,7 +50,7 @@ class FaceIndex:
         blocks, stored = self._blocks, self._store.faces
         while stored.newest() > (last := int(blocks[-1][0][-1]) if blocks else 0):
             ids, signatures = stored.after(last, BLOCK, self._dimensions)
-            faces = Templates(signatures, *np.full((3, len(ids)), np.nan, np.float32))
+            faces = Templates(signatures, *np.full((2, len(ids)), np.nan, np.float32))
             if blocks and len(blocks[-1][0]) + len(ids) <= BLOCK:
                 earlier_ids, earlier = blocks.pop()
                 ids, faces = np.append(earlier_ids, ids), Templates.concatenate([earlier, faces])

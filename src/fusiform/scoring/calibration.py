@@ -1,8 +1,12 @@
 """The likelihood ratio that two templates show one person. Every decision about faces uses it.
 
-Two templates with cosine c are scored against the cohort's mean m and deviation s for each:
+Two templates with cosine c are scored against their baselines b, the cosines that each one's
+look-alikes in the cohort reach:
 
-    z = ((c - m1) / s1 + (c - m2) / s2) / 2
+    z = c - (b1 + b2) / 2
+
+The cohort can only raise a baseline above the usual face's. A face that is far from all of it is
+more often of a kind that it lacks, such as from another camera, than truly distinctive.
 
 Strangers' scores have an exponential tail, so the log of the ratio p(z | one person) / p(z | two)
 is linear in z where it matters. Its line moves with the templates' reliabilities r, by how far
@@ -10,9 +14,12 @@ their product e is from that of two good single faces:
 
     log LR = slope (z - threshold) + e (gain (z - threshold) + bias),    e = r1 r2 - r(1)^2
 
-A face too poor to judge has a ratio of 1 with everything. Strangers from one camera and room score
-higher than any that the cohort foresaw, so where different people are known, z is measured from
-their upper decile if that is the higher.
+Poor faces share their defects, so a positive log LR is scaled by r1 r2 / r(1)^2 where that is under
+1. A face too poor to judge has a ratio of 1 with everything.
+
+Strangers from one camera and room score higher than any that the cohort foresaw, so where different
+people are known, z is measured from their upper decile if that is the higher. Where they are too
+few to tell, a caution stands in. `tails` sets the line's scale and the caution.
 """
 
 from dataclasses import dataclass, replace
@@ -27,7 +34,10 @@ from fusiform.scoring.svm import CalibratedSvm
 from fusiform.scoring.templates import Templates, originals, reliabilities, supports_of
 
 USUAL_RELIABILITY = float(reliabilities(np.ones(1))[0] ** 2)
-TILE_VALUES = 2**21
+SPANS = (np.arange(32) + np.arange(2)[:, None]) / 32 - USUAL_RELIABILITY
+"""The lower and the upper ends of spans that cover e's range."""
+TILE_VALUES, TILE_ROWS = 2**17, 256
+"""Tiles of cosines this small stay in the cache."""
 ADAPTING_TEMPLATES, ADAPTING_QUANTILE = 200, 0.9
 
 
@@ -53,6 +63,8 @@ class Calibration:
     """Taken off a positive log LR, up to half of it, for an encoder that one camera can fool."""
     stranger_score: float | None = None
     """The upper decile of z among the strangers that it was fitted on."""
+    usual_baseline: float = 0.0
+    """The least that a template is given."""
     cohort: Cohort | None = None
     svm: CalibratedSvm | None = None
 
@@ -82,9 +94,8 @@ class Calibration:
     def templates(self, totals: Floats, supports: Floats) -> Templates:
         """Return templates for rows of weighted `totals` of signatures, with these `supports`."""
         directions, supports = unit(totals), np.asarray(supports, np.float32)
-        if self.cohort:
-            return Templates(directions, supports, *self.cohort.moments(directions))
-        return Templates(directions, supports, np.zeros_like(supports), np.ones_like(supports))
+        baselines = self.cohort.baselines(directions) if self.cohort else np.zeros_like(supports)
+        return Templates(directions, supports, np.maximum(baselines, self.usual_baseline))
 
     def faces(self, signatures: Floats, qualities: Floats | None = None) -> Templates:
         """Return a template for each row of `signatures`. Without `qualities`, all are good."""
@@ -110,28 +121,27 @@ class Calibration:
 
         Pairs with a face too poor to judge are left out.
         """
-        bars, other_bars = self.least_cosines(first, least), self.least_cosines(second, least)
-        found = [Pairs(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))]
-        height = max(TILE_VALUES // max(len(second), 1), 128)
-        for top in range(0, len(first) if len(second) else 0, height):
-            tile = first.directions[top : top + height] @ second.directions.T
-            passes = tile > np.minimum(bars[top : top + height, None], other_bars)
-            rows, columns = np.divmod(np.flatnonzero(passes), len(second))
-            ones, others = first.statistics[top + rows], second.statistics[columns]
-            ratios = self.log_ratios_at(tile[rows, columns], ones, others)
-            kept = (ratios > least) & (ones.supports * others.supports > 0)
-            found.append(Pairs(top + rows[kept], columns[kept], ratios[kept]))
-        return Pairs(*map(np.concatenate, zip(*found, strict=True)))
+        bars, other_bars = (self.least_cosines(own, least) / 2 for own in (first, second))
+        rows, columns, values = _over(first.directions, second.directions, bars, other_bars)
+        ratios = self.log_ratios_at(values, first.statistics[rows], second.statistics[columns])
+        kept = np.flatnonzero(ratios > least)
+        kept = kept[np.argsort(rows[kept], kind="stable")]
+        return Pairs(rows[kept], columns[kept], ratios[kept])
 
     def least_cosines(self, templates: Templates, log_ratio: float) -> Floats:
-        """Return a cosine for each of `templates`. A pair over `log_ratio` passes one of its two.
+        """Return a cosine for each of `templates`. A pair over `log_ratio` passes their mean.
 
-        That is so because z is the mean of two scores, and is lowest at one end of e's range.
+        Within each short span of e, the z that a pair needs is lowest at one of the two ends.
         """
-        extra = np.array([0, 1]) - USUAL_RELIABILITY
-        margins = (log_ratio - extra * self.bias) / (self.slope + extra * self.gain)
-        cosines = templates.means + float(self.threshold + margins.min()) * templates.deviations
+        needed = np.maximum(log_ratio, log_ratio / _fading(SPANS[1]))
+        margins = (needed - SPANS * self.bias) / (self.slope + SPANS * self.gain)
+        cosines = templates.baselines + float(self.threshold + margins.min())
         return np.where(templates.supports > 0, cosines, np.inf)
+
+    def least_cosines_with_any(self, templates: Templates, log_ratio: float) -> Floats:
+        """Return the cosine that anything must pass with each of `templates` for `log_ratio`."""
+        spare = (templates.baselines - self.usual_baseline) / 2
+        return self.least_cosines(templates, log_ratio) - spare
 
     def probability(self, first: Templates, second: Templates) -> Floats:
         """Return the probability at even prior odds that `first` and `second` match, by row."""
@@ -145,6 +155,7 @@ class Calibration:
         margins = normalised(cosines, first, second) - self.threshold
         extra = extra_reliability(first, second)
         ratios = self.slope * margins + extra * (self.gain * margins + self.bias)
+        ratios = np.minimum(ratios, ratios * _fading(extra))
         ratios -= np.clip(ratios / 2, 0, self.caution)
         return np.where(first.supports * second.supports > 0, ratios, 0)
 
@@ -159,10 +170,32 @@ class NetworkCalibration:
 
 def normalised(cosines: Floats, first: Templates, second: Templates) -> Floats:
     """Return z for the `cosines` between `first` and `second`."""
-    one, other = ((cosines - own.means) / own.deviations for own in (first, second))
-    return (one + other) / 2
+    return cosines - (first.baselines + second.baselines) / 2
 
 
 def extra_reliability(first: Templates, second: Templates) -> Floats:
     """Return e for `first` and `second`."""
     return reliabilities(first.supports) * reliabilities(second.supports) - USUAL_RELIABILITY
+
+
+def _fading(extra: Floats) -> Floats:
+    """The share of positive evidence that is kept at each e."""
+    return np.minimum(1 + extra / USUAL_RELIABILITY, 1)
+
+
+def _over(
+    first: Floats, second: Floats, bars: Floats, other_bars: Floats
+) -> tuple[Ints, Ints, Floats]:
+    """The rows, columns and values of the products that are over the sum of their two bars."""
+    nothing = np.empty(0, np.intp)
+    found: list[tuple[Ints, Ints, Floats]] = [(nothing, nothing, first[:0, 0])]
+    width = TILE_VALUES // min(max(len(first), 1), TILE_ROWS)
+    for left in range(0, len(second), width):
+        others, their_bars = second[left : left + width], other_bars[left : left + width]
+        for top in range(0, len(first), TILE_ROWS):
+            tile = first[top : top + TILE_ROWS] @ others.T
+            passes = tile - their_bars > bars[top : top + TILE_ROWS, None]
+            rows, columns = np.divmod(np.flatnonzero(passes), len(others))
+            found.append((top + rows, left + columns, tile[rows, columns]))
+    rows, columns, values = map(np.concatenate, zip(*found, strict=True))
+    return rows, columns, values

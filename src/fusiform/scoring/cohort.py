@@ -13,7 +13,9 @@ from fusiform.arrays import Floats
 
 NEAREST_SHARE = 0.1
 """Of the cohort's centres, those that stand for a face's look-alikes."""
-BLOCK = 2048
+DEVIATIONS = 5
+"""Above the mean cosine with those: about where one stranger in ten thousand lies."""
+BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +24,16 @@ class Cohort:
 
     centres: Floats
 
-    def moments(self, directions: Floats) -> tuple[Floats, Floats]:
-        """Return the mean and deviation of each of the unit `directions`' best cosines."""
+    def baselines(self, directions: Floats) -> Floats:
+        """Return the cosine that the look-alikes of each of the unit `directions` reach."""
         others = len(self.centres) - round(NEAREST_SHARE * len(self.centres))
-        means, deviations = np.empty((2, len(directions)), np.float32)
+        baselines = np.empty(len(directions), np.float32)
         for start in range(0, len(directions), BLOCK):
-            rows = slice(start, start + BLOCK)
-            cosines = directions[rows].astype(np.float32) @ self._columns
+            cosines = directions[start : start + BLOCK].astype(np.float32) @ self._columns
             cosines.partition(others)
-            means[rows], deviations[rows] = cosines[:, others:].mean(1), cosines[:, others:].std(1)
-        return means, np.maximum(deviations, 1e-6)
+            best = cosines[:, others:]
+            baselines[start : start + BLOCK] = best.mean(1) + DEVIATIONS * best.std(1)
+        return baselines
 
     @cached_property
     def _columns(self) -> Floats:

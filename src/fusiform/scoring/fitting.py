@@ -17,7 +17,6 @@ from fusiform.scoring.calibration import (
     normalised,
 )
 from fusiform.scoring.cohort import Cohort
-from fusiform.scoring.prior import least_log_ratio
 from fusiform.scoring.regression import Trials, fit_line
 from fusiform.scoring.svm import CalibratedSvm, DifferenceSvm
 from fusiform.scoring.templates import Templates
@@ -30,11 +29,6 @@ DEALS, STRANGER_TRIALS = 3, 2000
 """Each deal of a group to two sides tries about half of its pairs."""
 SVM_PAIRS = 6000
 FEWEST_CENTRES, MOST_CENTRES, FACES_PER_CENTRE = 200, 1000, 6
-FALSE_MATCH_RATE = 0.007
-"""It leaves room under the promised 1%."""
-CAMERA_MARGIN = 100
-"""A real camera makes strangers far more alike than a composed one, and a small memory cannot
-measure by how much. So one portrait is held to the rate that would suit this many."""
 COPY_SHARE = 0.25
 """Near-identical faces have this share of the squared distance usual between one person's."""
 
@@ -149,25 +143,14 @@ def fit_calibration(
     pairs = [group.pairs(rng) for group in groups if len(set(group.people)) < len(group.people)]
     usual = np.median(np.hstack([cosines(first, second)[same] for first, second, same in pairs]))
     model = Calibration(1, 0, 1 - COPY_SHARE * (1 - float(usual)), cohort=cohort)
+    if cohort:
+        medians = [np.median(cohort.baselines(group.signatures)) for group in groups]
+        model = replace(model, usual_baseline=float(np.median(medians)))
     trials = Trials.concatenate([_trials(group, model, rng) for group in DEALS * list(groups)])
     model = replace(model, stranger_score=_stranger_score(trials))
     people = sum(np.count_nonzero(np.bincount(group.people) > 1) for group in groups)
     slope, threshold, gain, bias = fit_line(trials, int(people))
     return replace(model, slope=slope, threshold=threshold, gain=gain, bias=bias)
-
-
-def fit_caution(calibration: Calibration, group: HeldOut) -> Calibration:
-    """Return `calibration` with the least caution by which few of `group`'s strangers match.
-
-    One portrait cannot show that a stranger shares its camera, so `group` should be of one camera.
-    """
-    faces = calibration.faces(group.signatures, group.qualities)
-    ratios = [calibration.log_ratios(faces[at : at + 1], faces) for at in range(len(faces))]
-    strangers = np.array(ratios)[group.people[:, None] != group.people]
-    excess = float(np.quantile(strangers, 1 - FALSE_MATCH_RATE / CAMERA_MARGIN)) - least_log_ratio(
-        1
-    )
-    return replace(calibration, caution=max(excess, 0))
 
 
 def fit_difference_svm(first: Floats, second: Floats, same: Bools) -> DifferenceSvm:

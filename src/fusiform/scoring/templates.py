@@ -25,9 +25,8 @@ class Templates:
     """The weighted sum of the faces' signatures, at unit length."""
     supports: Floats
     """The sum of the weights: how many good, distinct faces it is worth."""
-    means: Floats
-    deviations: Floats
-    """Of its best cosines with the cohort."""
+    baselines: Floats
+    """The cosine that strangers who look like it reach."""
 
     @classmethod
     def concatenate(cls, parts: Iterable[Self]) -> Self:
