@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from matplotlib import cbook
 from threadpoolctl import threadpool_limits
 
 import fusiform
@@ -24,6 +25,8 @@ from fusiform.geometry.detections import Detections
 from fusiform.memory import assignment, corrections, queries
 from fusiform.memory.history import Step
 from fusiform.memory.intake import BATCH, EncodedPhoto, IncomingPhoto, Recorder
+from fusiform.memory.search import search
+from fusiform.memory.store.photos import File
 
 PEOPLE, PHOTOS, NEW_FACES = 5000, 20, 1000
 ENCODER, DIMENSIONS = "sface", 128
@@ -35,6 +38,10 @@ def signatures_of(rng, people):
     return unit(0.837 * people + 0.548 * unit(rng.standard_normal(people.shape, np.float32)))
 
 
+def encoded_photo(signature):
+    return EncodedPhoto(250, 250, "builtin", 48, DETECTION, signature[None], [b""])
+
+
 def fill(path, named=0, count=PEOPLE, confirmed=PHOTOS // 2):
     """Store the faces, assigned to nobody. Face n + 1 is of person n modulo `count`."""
     rng = np.random.default_rng(0)
@@ -44,6 +51,7 @@ def fill(path, named=0, count=PEOPLE, confirmed=PHOTOS // 2):
             with transaction(memory, write=True) as state:
                 for signature in signatures_of(rng, people):
                     photo = state.store.photos.add(rng.bytes(32), 250, 250)
+                    state.store.photos.link(File(f"/photos/{photo}.jpg", ""), photo)
                     state.store.faces.add(photo, DETECTION, signature, b"")
     name(path, named, count, confirmed)
     return people
@@ -72,10 +80,8 @@ def command(*arguments):
 def add_faces(path, people, seed):
     """Identify new faces one at a time, then scan them. Return the CPU milliseconds of each."""
     rng = np.random.default_rng(seed)
-    encoded = [
-        EncodedPhoto(250, 250, "builtin", 48, DETECTION, signature[None], [b""])
-        for signature in signatures_of(rng, people[rng.integers(len(people), size=NEW_FACES)])
-    ]
+    shown = people[rng.integers(len(people), size=NEW_FACES)]
+    encoded = list(map(encoded_photo, signatures_of(rng, shown)))
     with fusiform.Memory(path) as memory:
         for some in encoded[:1], encoded:  # The first loads the looks and the groups.
             start = time.thread_time()
@@ -94,6 +100,20 @@ def add_faces(path, people, seed):
                 assignment.assign(state, photos)
                 queries.remembered_faces(state.store, photos)
         return 1000 * np.diff([start, middle, time.thread_time()]) / NEW_FACES
+
+
+def searches(path, people):
+    """In words, the CPU time of a first search, of later ones, and of the command on a portrait."""
+    signatures, times = signatures_of(np.random.default_rng(3), people[:21]), []
+    with fusiform.Memory(path) as memory:
+        for signature in signatures:
+            start = time.thread_time()
+            with transaction(memory, write=False) as state:
+                assert len(search(state, None, encoded_photo(signature), 0, None)) >= PHOTOS / 2
+            times.append(1000 * (time.thread_time() - start))
+    portrait = cbook.get_sample_data("grace_hopper.jpg", asfileobj=False)
+    shell = command("search", portrait, "--top", PHOTOS, "--memory", path)
+    return f"{times[0]:.0f} ms at first, then {np.median(times[1:]):.0f} ms; the command {shell}"
 
 
 def found(path):
@@ -117,6 +137,7 @@ def main(count=PEOPLE, confirmed=5):
         report("All strangers", path, people, seed=1)
         name(path, count, count, confirmed)
         report(f"All named from {confirmed} faces", path, people, seed=2)
+        print(f"  search: {searches(path, people)}")
 
 
 if __name__ == "__main__":
