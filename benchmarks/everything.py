@@ -1,4 +1,4 @@
-"""Every feature through the shell, Python and the page, on small and large inputs.
+"""Every feature through the shell and Python, on small and large inputs.
 
     python benchmarks/everything.py [photos camera_roll folders memories first_run]
 
@@ -7,17 +7,13 @@ installed. Run nothing else meanwhile.
 """
 
 import importlib.util
-import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 from statistics import median
 from timeit import repeat
-from urllib.request import Request, urlopen
 
 import numpy as np
 import peer
@@ -175,35 +171,6 @@ def memories(scratch):
             print(f"  shell {command[0]:9} {shell(*command, *where, rounds=1)}")
         with fusiform.Memory(path) as memory:
             print(f"  Python identify {1000 * seconds(partial(memory.identify, photo)):.0f} ms")
-        page(path)
-
-
-def page(path):
-    command = [FUSIFORM, "review", "--memory", path, "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        url = json.loads(server.stdout.readline())["url"]
-
-        def call(verb, **body):
-            sent, started = json.dumps(body).encode(), time.perf_counter()
-            reply = json.load(
-                urlopen(Request(f"{url}api/{verb}", sent, {"Content-Type": "application/json"}))
-            )
-            print(f"  page {verb:9} {1000 * (time.perf_counter() - started):5.0f} ms")
-            return reply
-
-        call("counts")
-        call("people", offset=0, containing="")
-        who = call("groups", offset=0)[0]["who"]
-        faces = [tile["face"] for tile in call("faces", who=who, offset=0)]
-        print(
-            f"  page thumbnail {1000 * seconds(lambda: urlopen(f'{url}face/1').read(), 9):5.1f} ms"
-        )
-        call("name", who=[who], name="Someone")
-        call("reject", faces=faces[:1])
-        call("question", who=None, skipped=[])
-        call("undo")
-        call("forget", who="Someone")
-        server.kill()
 
 
 def first_run(scratch):

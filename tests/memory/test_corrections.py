@@ -1,13 +1,19 @@
 import pytest
 import stand_ins
 
+from fusiform.api.memory import transaction
 from fusiform.arrays import unit
 from fusiform.errors import RequestError
-from fusiform.review import browsing
+from fusiform.memory import near_misses
 
 
 def ids(scan):
     return [faces[0].id for faces in scan]
+
+
+def question_of(memory):
+    with transaction(memory, write=False) as state:
+        return near_misses.next_question(state, state.store.facts.people())
 
 
 def test_several_faces_are_named_or_rejected_as_one_step(memory):
@@ -27,13 +33,12 @@ def test_near_misses_are_asked_once_and_answers_count(open_memory):
     memory.enroll("Ada", stand_ins.picture((1, 0)))
     faint = ids(memory.scan([stand_ins.picture((1, shot)) for shot in (10, 11, 12)]))
     memory.scan([stand_ins.picture((person, 0)) for person in (2, 3)])
-    question = browsing.question(memory)
-    assert question.who == "Ada" and sorted(question.likely) == faint
-    assert browsing.question(memory, skipped=["Ada"]) is None
+    question = question_of(memory)
+    assert question.person == 1 and sorted(question.likely) == faint
     memory.answer("Ada", yes=faint[:2], no=set(question.faces) - set(faint[:2]))
-    assert browsing.question(memory) is None and memory.people()[0].faces == 3
+    assert question_of(memory) is None and memory.people()[0].faces == 3
     memory.undo()
-    assert sorted(browsing.question(memory).likely) == faint
+    assert sorted(question_of(memory).likely) == faint
 
 
 def test_a_look_alike_is_asked_about_but_not_ticked(open_memory, monkeypatch):
@@ -48,5 +53,5 @@ def test_a_look_alike_is_asked_about_but_not_ticked(open_memory, monkeypatch):
     memory = open_memory()
     memory.enroll("Ada", stand_ins.picture((1, 0)))
     faces = ids(memory.scan([stand_ins.picture((2, shot)) for shot in range(12)]))
-    question = browsing.question(memory)
+    question = question_of(memory)
     assert (sorted(question.faces), question.likely) == (faces, [])

@@ -72,6 +72,11 @@ def _entries(folder: PathLike) -> list[os.DirEntry[str]]:
         return sorted(shown, key=lambda entry: entry.name)
 
 
+def subfolders(folder: PathLike) -> list[os.DirEntry[str]]:
+    """Return the folders in `folder` that a scan would enter, by name, or raise `OSError`."""
+    return [entry for entry in _entries(folder) if os.path.isdir(entry.path)]
+
+
 def _walk(folder: str, visited: set[str], passed_over: Counter[str]) -> Iterator[str]:
     """What fusiform wrote in a folder below this one is left out, as it repeats the photos."""
     real = os.path.realpath(folder)
@@ -132,7 +137,7 @@ def people_in(folder: PathLike) -> dict[str, list[str]]:
     Raises DataError if it cannot be read, or has no such subfolder.
     """
     try:
-        entries = [entry for entry in _entries(folder) if os.path.isdir(entry.path)]
+        entries = subfolders(folder)
     except OSError as error:
         raise DataError(f"{os.fspath(folder)}: {error.strerror}") from error
     spelling: dict[str, str] = {}

@@ -11,8 +11,8 @@ from fusiform.memory.state import MemoryState
 from fusiform.scoring import prior
 from fusiform.scoring.templates import Templates
 
-NEAR_LOG_RATIO = 0.0
-"""A near miss is any evidence at all for the person."""
+NEAR_ODDS = 0.1
+"""For the person, against someone new. Lower ones are nearly all faces that show too little."""
 MOST_FACES = 60
 PEOPLE_AT_ONCE, MOST_GROUPS = 100, 200
 """These bound the work for one question."""
@@ -61,7 +61,8 @@ def _near(
     """For each owner of these `looks`, the rows of the `groups` near one, with the log ratios."""
     near: dict[int, dict[int, float]] = defaultdict(dict)
     owners = state.gallery.owners[looks].tolist()
-    pairs = state.calibration.likely_pairs(state.gallery.looks[looks], groups, NEAR_LOG_RATIO)
+    least = prior.least_log_ratio(state.gallery.people, NEAR_ODDS)
+    pairs = state.calibration.likely_pairs(state.gallery.looks[looks], groups, least)
     for look, row, ratio in zip(*(column.tolist() for column in pairs), strict=True):
         near[owners[look]][row] = max(ratio, near[owners[look]].get(row, ratio))
     return near

@@ -84,9 +84,9 @@ def _recognised(
 
 def everyone(store: Store) -> list[Person]:
     """Return the named people of `store` and then its strangers, each with most faces first."""
-    people = [Person(name, True, faces) for name, faces, _ in store.listings.people()]
+    people = [Person(name, True, faces) for name, faces in store.listings.people()]
     groups = store.listings.groups()
-    return people + [Person(group_label(group), False, faces) for group, faces, _ in groups]
+    return people + [Person(group_label(group), False, faces) for group, faces in groups]
 
 
 def aliases(store: Store, pairs: Iterable[tuple[int, int]]) -> tuple[tuple[str, str], ...]:

@@ -1,21 +1,30 @@
-"""The page's requests. Each opens the memory for itself, so that a scan can go on beside it."""
+"""The page's addresses, and the guards that keep other users and sites out."""
 
 import secrets
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-from flask import Flask, Response, abort, jsonify, request
-from werkzeug.exceptions import HTTPException, NotFound
+from flask import Flask, Response, abort, jsonify, request, send_from_directory
+from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as AnyResponse
 
-from fusiform.api.memory import Memory
 from fusiform.errors import FusiformError
-from fusiform.review import browsing
+from fusiform.review import calls, pictures, searching
+from fusiform.review.seen import StaleError, UnagreedError
+from fusiform.review.session import Session
 
+LARGEST_REQUEST = 100 * 2**20
+_STATIC = Path(__file__).parent / "static"
+# Python would ask the system, and Windows may call a script plain text, which no browser runs.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+        "default-src 'self'; img-src 'self' data:; "
+        "frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
@@ -23,22 +32,26 @@ _HEADERS = {
     # Faces must not outlive `forget` in the browser's cache.
     "Cache-Control": "no-store",
 }
+_WRONG_ADDRESS = (
+    "This address is not in use. It changes at each start: "
+    "open the one that `fusiform review` printed last."
+)
 
 
-def create_app(path: Path, secret: str) -> Flask:
-    """Return the application for the memory at `path`, with every address under `secret`.
+def create_app(session: Session, secret: str) -> Flask:
+    """Return the application for a `session`, with every address under `secret`.
 
     The secret is not a cookie, as that would also go to other users' local servers.
     """
-    app = Flask(__package__, static_url_path=f"/{secret}")
-    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=2**21)
+    app, root = Flask(__package__, static_folder=None), f"/{secret}/"
+    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=LARGEST_REQUEST)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    number = f"<int(max={calls.LARGEST_ID}):number>"
 
     @app.before_request
     def guard() -> None:
-        if not secrets.compare_digest(
-            request.path.encode()[: len(secret) + 2], f"/{secret}/".encode()
-        ):
-            raise NotFound("Open the address that `fusiform review` printed.")
+        if not secrets.compare_digest(request.path.encode()[: len(root)], root.encode()):
+            abort(404, _WRONG_ADDRESS)
         if request.method == "POST" and request.origin not in (None, request.host_url[:-1]):
             abort(403)
 
@@ -48,69 +61,53 @@ def create_app(path: Path, secret: str) -> Flask:
         return response
 
     @app.errorhandler(FusiformError)
-    def refused(error: FusiformError) -> tuple[Response, int]:
-        return jsonify(error=str(error)), 400
+    def refused(error: FusiformError) -> Response:
+        return _plain(str(error), 409 if isinstance(error, StaleError) else 400)
 
     @app.errorhandler(HTTPException)
-    def failed(error: HTTPException) -> tuple[Response, int]:
-        return jsonify(error=error.description), error.code or 500
+    def failed(error: HTTPException) -> Response:
+        return _plain(error.description or error.name, error.code or 500)
 
-    @app.get(f"/{secret}/")
-    def page() -> AnyResponse:
-        return app.send_static_file("index.html")
+    @app.errorhandler(UnagreedError)
+    def unagreed(error: UnagreedError) -> Response:
+        return jsonify(question=error.question, button=error.button)
 
-    @app.get(f"/{secret}/<any(face, photo):kind>/<int:face>")
-    def picture(kind: str, face: int) -> Response:
-        with Memory(path, create=False) as memory:
-            draw = browsing.thumbnail if kind == "face" else browsing.in_its_photo
-            return Response(draw(memory, face), mimetype="image/jpeg")
+    @app.get(root)
+    @app.get(f"{root}<path:name>")
+    def file(name: str = "index.html") -> AnyResponse:
+        return send_from_directory(
+            _STATIC, name, mimetype=_TYPES.get(Path(name).suffix) or abort(404)
+        )
 
-    @app.post(f"/{secret}/api/<verb>")
-    def call(verb: str) -> Response:
-        with Memory(path, create=False) as memory:
-            return jsonify(_perform(memory, verb, request.get_json()))
+    @app.get(f"{root}face/{number}")
+    def thumbnail(number: int) -> Response:
+        jpeg = session.read(lambda store: store.faces.thumbnail(number))
+        return Response(jpeg or abort(404), mimetype="image/jpeg")
+
+    @app.get(f"{root}photo/{number}/<any(tile, whole):size>")
+    def photo(number: int, size: str) -> Response:
+        face = request.args.get("face", type=int)
+        jpeg = pictures.preview(session, number, face, pictures.SIDES[size])
+        return Response(jpeg, mimetype="image/jpeg")
+
+    @app.post(f"{root}search/{number}")
+    def search(number: int) -> Response:
+        # No other site can send this type without the browser asking first.
+        if request.mimetype != "application/octet-stream":
+            abort(415)
+        content = request.get_data()
+        return jsonify(session.memory.run(lambda own: searching.search(own, content, number)))
+
+    @app.post(f"{root}ask/<verb>")
+    def ask(verb: str) -> Response:
+        return jsonify(calls.ask(session, verb, request.get_json()))
+
+    @app.post(f"{root}do/<verb>")
+    def do(verb: str) -> Response:
+        return jsonify(calls.do(session, verb, request.get_json()))
 
     return app
 
 
-def _perform(memory: Memory, verb: str, body: Any) -> object:
-    match verb, body:
-        case "counts", _:
-            return browsing.counts(memory)
-        case "people", {"offset": int(offset), "containing": str(text)}:
-            return browsing.people(memory, _offset(offset), _text(text))
-        case "groups", {"offset": int(offset)}:
-            return browsing.groups(memory, _offset(offset))
-        case "faces", {"who": str(who), "offset": int(offset)}:
-            return browsing.faces_of(memory, who, _offset(offset))
-        case "question", {"who": str() | None as who, "skipped": list(skipped)}:
-            return browsing.question(memory, who, skipped)
-        case "name", {"who": list(who), "name": str(name)}:
-            memory.name(_all(who, str, int), name)
-        case "reject", {"faces": [_, *_] as faces}:
-            return asdict(memory.reject(*_all(faces, int)))
-        case "answer", {"who": str(who), "yes": list(yes), "no": list(no)}:
-            memory.answer(who, yes=_all(yes, int), no=_all(no, int))
-        case "forget", {"who": str(who)}:
-            return memory.forget(f"name:{who}" if who.isdigit() else who)
-        case "undo", _:
-            return memory.undo()
-        case "sleep", _:
-            return asdict(memory.sleep())
-        case _:
-            abort(400, f"{verb} is not a request, or lacks a value")
-    return None
-
-
-def _all(values: Any, *kinds: type) -> list[Any]:
-    if not all(type(value) in kinds for value in values):
-        abort(400, "a list holds a value of the wrong kind")
-    return list(values)
-
-
-def _offset(offset: int) -> int:
-    return min(max(offset, 0), 2**62)
-
-
-def _text(text: str) -> str:
-    return text.encode(errors="replace").decode()
+def _plain(text: str, status: int) -> Response:
+    return Response(text.encode(errors="replace"), status, mimetype="text/plain")

@@ -1,136 +1,122 @@
-"""A memory a page at a time, for a person to look through."""
+"""The lists that the page shows. Each function needs a transaction on its `store`."""
 
-import io
-import os
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
 
-from PIL import Image, ImageDraw
+import numpy as np
 
-from fusiform.api.memory import Memory, transaction
-from fusiform.drawing import MAIN_COLOUR
-from fusiform.errors import PhotoError, RequestError
-from fusiform.io.folders import name_key
-from fusiform.io.photos import read
-from fusiform.memory import near_misses, queries
-from fusiform.memory.file_identity import digest_of, file_of
-from fusiform.memory.names import group_label, resolve, resolve_person
+from fusiform.memory import queries
+from fusiform.memory.names import Who, group_label
+from fusiform.memory.store import Store
+from fusiform.memory.store.browsing import Standing
 
-PAGE = 120
-EXAMPLES = 5
-PHOTO_SIDE = 1400
+Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Card:
-    """A person or a group: `who` it is, how many `faces` it has, and the face on its `cover`."""
-
-    who: str
-    faces: int
-    cover: int
+def tile(face: Standing) -> Json:
+    """Return what the page knows of a `face`. An action sends its `status` and `who` back."""
+    return face._asdict() | {"who": who_of(face)}
 
 
-@dataclass(frozen=True)
-class Tile:
-    """A `face`, and whether a user `confirmed` it."""
-
-    face: int
-    confirmed: bool
+def who_of(face: Standing) -> str | None:
+    """Return the name or the group's label under which a `face` is shown."""
+    return face.name or (group_label(face.group) if face.group else None)
 
 
-@dataclass(frozen=True)
-class Question:
-    """Are these `faces` the person `who`, shown by `examples`? The `likely` ones start ticked."""
-
-    who: str
-    examples: list[int]
-    faces: list[int]
-    likely: list[int]
+def tiles(store: Store, faces: Iterable[int]) -> list[Json]:
+    """Return a `tile` for each of `faces`."""
+    return list(map(tile, store.browsing.standings(faces)))
 
 
-def counts(memory: Memory) -> dict[str, int]:
-    """Return how many "faces", "named" faces, "people" and "groups" `memory` has."""
-    with transaction(memory, write=False) as state:
-        return asdict(state.store.listings.totals())
+def overview(store: Store) -> Json:
+    """Return the counts, and the steps that could be undone and redone."""
+    unclear, hidden = store.browsing.count_apart()
+    undo, redo = (store.browsing.next_step(back=back) for back in (True, False))
+    return asdict(store.listings.totals()) | {
+        "unclear": unclear,
+        "hidden": hidden,
+        "photos": store.photos.count(),
+        "undo": undo and undo._asdict(),
+        "redo": redo and redo._asdict(),
+    }
 
 
-def people(memory: Memory, offset: int = 0, containing: str = "") -> list[Card]:
-    """Return a page, from `offset`, of the names in `memory` `containing` a text, largest first."""
-    with transaction(memory, write=False) as state:
-        rows = state.store.listings.people(name_key(containing), offset, PAGE)
-    return [Card(*row) for row in rows]
+def people(store: Store) -> list[Json]:
+    """Return everyone who has a name, with most faces first."""
+    return list(map(vars, store.browsing.people()))
 
 
-def groups(memory: Memory, offset: int = 0) -> list[Card]:
-    """Return a page, from `offset`, of the groups in `memory`, largest first."""
-    with transaction(memory, write=False) as state:
-        rows = state.store.listings.groups(offset, PAGE)
-    return [Card(group_label(group), faces, cover) for group, faces, cover in rows]
+def groups(store: Store) -> list[Json]:
+    """Return the groups of strangers with their faces, largest first."""
+    return [
+        {"id": group, "who": group_label(group), "cover": cover, "faces": faces}
+        for group, cover, faces in store.browsing.groups()
+    ]
 
 
-def faces_of(memory: Memory, who: str, offset: int = 0) -> list[Tile]:
-    """Return a page, from `offset`, of the faces of `who` in `memory`, least certain first.
+def person(store: Store, number: int) -> Json | None:
+    """Return the person with this id and their faces, least certain first, if they exist."""
+    for card in store.browsing.people([number]):
+        faces = _least_certain_first(store, store.assignments.faces_of_person(number))
+        return {"card": vars(card), "faces": faces}
+    return None
 
-    Raises `RequestError` if `who` is unknown.
+
+def group(store: Store, number: int) -> list[Json]:
+    """Return the faces of the group with this id, least certain first."""
+    return _least_certain_first(store, store.assignments.faces_of_group(number))
+
+
+def apart(store: Store, *, hidden: bool) -> list[Json]:
+    """Return the faces that a user has `hidden`, or else those too poor to judge."""
+    return tiles(store, store.facts.dismissed() if hidden else store.browsing.unclear())
+
+
+def photos(
+    store: Store,
+    showing: Sequence[int],
+    lacking: Sequence[int],
+    period: tuple[str | None, str | None],
+    *,
+    alone: bool,
+) -> Json:
+    """Return the photos `showing` all of some people, perhaps `alone`, and `lacking` others.
+
+    Each is a row of id, width, height and date, newest first. Those from scans by older releases
+    are "unread": they have no date until they are scanned again. Raises `RequestError` if the
+    `period` is not valid.
     """
-    with transaction(memory, write=False) as state:
-        faces = resolve(state.store, who).faces(state.store)
-        return [Tile(*row) for row in state.store.listings.least_certain(faces, offset, PAGE)]
+    wanted, unwanted = ([Who("person", one) for one in own] for own in (showing, lacking))
+    found = queries.matching_photos(store, wanted, unwanted, *period)
+    if alone:
+        found = store.browsing.showing_only(found, showing)
+    return {"photos": store.browsing.photos(found), "unread": store.photos.count_dates_unread()}
 
 
-def question(
-    memory: Memory, who: str | None = None, skipped: Collection[str] = ()
-) -> Question | None:
-    """Return the next question of `memory`, if it has one.
-
-    It is about `who`, or else about whoever has most near misses and is not `skipped`.
-    Raises `RequestError` if `who` is not a known name.
-    """
-    with transaction(memory, write=False) as state:
-        store = state.store
-        names = store.listings.names_by_confirmations()
-        if who is None:
-            people = [person for person, name in names.items() if name not in skipped]
-        else:
-            people = [resolve_person(store, who)]
-        if not (found := near_misses.next_question(state, people)):
-            return None
-        examples = store.facts.confirmed_faces(found.person)[:EXAMPLES]
-        return Question(names[found.person], examples, found.faces, found.likely)
+def photo(store: Store, number: int) -> Json | None:
+    """Return the photo with this id: its size, its files and its faces, in reading order."""
+    for _, width, height, taken in store.browsing.photos([number]):
+        faces = queries.remembered_faces(store, [number])[number]
+        faces.sort(key=lambda face: (face.start or 0, face.page or 0, face.box))
+        standings = tiles(store, (face.id or 0 for face in faces))
+        return {
+            "width": width,
+            "height": height,
+            "taken": taken,
+            "paths": store.photos.paths(number),
+            "faces": [vars(face) | own for face, own in zip(faces, standings, strict=True)],
+        }
+    return None
 
 
-def thumbnail(memory: Memory, face: int) -> bytes:
-    """Return the JPEG that `memory` keeps of `face`. Raises `RequestError` if it is unknown."""
-    with transaction(memory, write=False) as state:
-        return state.store.faces.thumbnail(resolve(state.store, face).id)
-
-
-def in_its_photo(memory: Memory, face: int) -> bytes:
-    """Return a JPEG of the photo that shows `face` in `memory`, with the face marked.
-
-    Raises `RequestError` if the face is unknown, or none of its files still holds that photo.
-    """
-    with transaction(memory, write=False) as state:
-        store = state.store
-        photo = store.photos.of_face(resolve(store, face).id)
-        assert photo
-        paths, faces = store.photos.paths(photo.id), queries.remembered_faces(store, [photo.id])
-    (box,) = (own.box for own in faces[photo.id] if own.id == face)
-    for path in filter(os.path.isfile, paths):
-        with suppress(OSError, PhotoError):
-            file_of(path)  # It refuses what is too large to read.
-            if digest_of(content := Path(path).read_bytes()) == photo.digest:
-                return _marked(content, box)
-    raise RequestError("the photo has moved or changed; scan it again")
-
-
-def _marked(content: bytes, box: tuple[int, int, int, int]) -> bytes:
-    photo = read(content, colour=True)
-    picture, file = Image.fromarray(photo.pixels), io.BytesIO()
-    picture.thumbnail((PHOTO_SIDE, PHOTO_SIDE), Image.Resampling.BILINEAR)
-    x, y, width, height = (side * picture.width / photo.width for side in box)
-    ImageDraw.Draw(picture).rectangle((x, y, x + width, y + height), outline=MAIN_COLOUR, width=3)
-    picture.save(file, "JPEG", quality=88)
-    return file.getvalue()
+def _least_certain_first(store: Store, faces: list[int]) -> list[Json]:
+    """Confirmed faces all have a confidence of 1, so likeness to the rest decides among them."""
+    if not faces:
+        return []
+    standings = store.browsing.standings(faces)
+    signatures = store.faces.signatures(faces, store.settings.encoder().dimensions)
+    is_confirmed = np.array([face.status == "confirmed" for face in standings])
+    likeness = signatures @ signatures[is_confirmed | ~is_confirmed.any()].sum(axis=0)
+    confidences = np.round([face.confidence for face in standings], 3)
+    return [tile(standings[at]) for at in np.lexsort([likeness, confidences, is_confirmed])]

@@ -11,6 +11,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from fusiform.errors import StoreError
 from fusiform.memory.store import migrations
 from fusiform.memory.store.assignments import Assignments
+from fusiform.memory.store.browsing import Browsing
 from fusiform.memory.store.database import Database
 from fusiform.memory.store.faces import FaceTables
 from fusiform.memory.store.facts import Facts
@@ -54,6 +55,7 @@ class Store:
         self.groups = Groups(database)
         self.heads = Heads(database)
         self.listings = Listings(database)
+        self.browsing = Browsing(database)
         try:
             migrations.bring_up_to_date(database)
             with suppress(StoreError):  # A full or read-only disk must not stop reading.

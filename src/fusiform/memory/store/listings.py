@@ -34,7 +34,7 @@ class Totals:
 
 
 class Listings(Tables):
-    """Queries that skip `offset` rows and give at most `limit`, where -1 means all."""
+    """Lists and counts of faces, people and groups."""
 
     def faces_in(self, photos: Iterable[int]) -> FaceListing:
         """Return the faces of `photos`, with who they are."""
@@ -47,43 +47,23 @@ class Listings(Tables):
         widths, heights = np.reshape([row[7:9] for row in rows], (-1, 2)).T
         return FaceListing(to_detections(rows), widths, heights, [row[9:] for row in rows])
 
-    def people(
-        self, key_part: str = "", offset: int = 0, limit: int = -1
-    ) -> list[tuple[str, int, int]]:
-        """Return the name, count of faces and first confirmed face of people, most faces first.
+    def people(self) -> list[tuple[str, int]]:
+        """Return the name and count of faces of each person, most faces first."""
+        return self._db.rows("""
+            SELECT name, (SELECT count(*) FROM assignments WHERE person = id) AS faces
+            FROM people ORDER BY faces DESC, key""")
 
-        Only those whose name's key contains `key_part` are listed.
-        """
-        query = """
-            SELECT name, (SELECT count(*) FROM assignments WHERE person = id) AS faces,
-                   (SELECT min(face) FROM confirmations WHERE person = id)
-            FROM people WHERE instr(key, ?) ORDER BY faces DESC, key LIMIT ? OFFSET ?"""
-        return self._db.rows(query, key_part, limit, offset)
-
-    def groups(self, offset: int = 0, limit: int = -1) -> list[tuple[int, int, int]]:
-        """Return the id, count of faces and first face of groups, most faces first."""
-        query = """
-            SELECT stranger_group, count(*) AS faces, min(face) FROM assignments
+    def groups(self) -> list[tuple[int, int]]:
+        """Return the id and count of faces of each group, most faces first."""
+        return self._db.rows("""
+            SELECT stranger_group, count(*) AS faces FROM assignments
             WHERE person ISNULL AND stranger_group NOTNULL
-            GROUP BY stranger_group ORDER BY faces DESC, stranger_group LIMIT ? OFFSET ?"""
-        return self._db.rows(query, limit, offset)
+            GROUP BY stranger_group ORDER BY faces DESC, stranger_group""")
 
     def names_by_confirmations(self) -> dict[int, str]:
         """Return each person's name, those with most confirmed faces first."""
         query = "SELECT id, name FROM people JOIN prototypes USING (id) ORDER BY size DESC, id"
         return dict(self._db.rows(query))
-
-    def least_certain(
-        self, faces: Iterable[int], offset: int, limit: int
-    ) -> list[tuple[int, bool]]:
-        """Return `faces`, the least certain first, each with whether it is confirmed."""
-        query = f"""
-            SELECT value, confirmations.face NOTNULL AS confirmed
-            FROM json_each(?) CROSS JOIN assignments ON assignments.face = value
-            LEFT JOIN confirmations ON confirmations.face = value
-            ORDER BY confirmed, {PROBABILITY}, value LIMIT ? OFFSET ?"""
-        rows = self._db.execute(query, id_list(faces), limit, offset)
-        return [(face, bool(confirmed)) for face, confirmed in rows]
 
     def totals(self) -> Totals:
         """Return the counts for the whole memory."""
