@@ -15,10 +15,14 @@ _CHECKSUM = hashlib.sha256().digest_size
 def cached(label: str, key: str, make: Callable[[], bytes]) -> memoryview:
     """What `make` gives, from the cache if it is there and whole.
 
-    Args:
-        label: The start of the file's name.
-        key: All that the content depends on, other than the engine's own source.
-        make: Called if need be. Its errors pass through.
+    Parameters
+    ----------
+    label
+        The start of the file's name.
+    key
+        All that the content depends on, other than the engine's own source.
+    make
+        Called if need be. Its errors pass through.
     """
     digest = hashlib.sha256(_source_digest() + key.encode()).hexdigest()
     path = cache_folder() / "engine" / f"{label}-{digest[:16]}"

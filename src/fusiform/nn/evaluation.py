@@ -10,12 +10,17 @@ from fusiform.nn.graph import Array, Convolution, Depthwise, Graph, Layer, MaxPo
 def evaluate(graph: Graph, picture: Array) -> list[Array]:
     """Every tensor of a graph, as float32 (height, width, channels). The last is the output.
 
-    Args:
-        graph: The network.
-        picture: RGB from 0 to 255, (height, width, 3).
+    Parameters
+    ----------
+    graph
+        The network.
+    picture
+        RGB from 0 to 255, (height, width, 3).
 
-    Raises:
-        ValueError: The network cannot take a picture of that size.
+    Raises
+    ------
+    ValueError
+        If the network cannot take a picture of that size.
     """
     sizes = graph.sizes(picture.shape[:2])
     tensors = [((picture.astype(np.float32) - graph.mean) / graph.deviation).astype(np.float32)]

@@ -28,12 +28,18 @@ class UnsupportedGraphError(ModelError):
 class Layer:
     """Gives activation(operation(source) + residual).
 
-    Attributes:
-        source: The tensor read. By default, the latest when the layer is added to a graph.
-        residual: A tensor to add before the activation.
-        activation: None, "relu", or PReLU's slope for each channel.
-        stride: Pixels between windows, down and across.
-        padding: Pixels of zeros laid on every side of the source.
+    Attributes
+    ----------
+    source
+        The tensor read. By default, the latest when the layer is added to a graph.
+    residual
+        A tensor to add before the activation.
+    activation
+        None, "relu", or PReLU's slope for each channel.
+    stride
+        Pixels between windows, down and across.
+    padding
+        Pixels of zeros laid on every side of the source.
     """
 
     source: int = -1
@@ -126,11 +132,15 @@ class Sum(Layer):
 class Graph:
     """Layers in the order they run. The last gives the network's output.
 
-    Attributes:
-        mean, deviation: Tensor 0 is (pixel - mean) / deviation, for RGB from 0 to 255. Each is
-            one number, or one for each colour.
-        layers: Grown by `add`.
-        channels: Of each tensor.
+    Attributes
+    ----------
+    mean, deviation
+        Tensor 0 is (pixel - mean) / deviation, for RGB from 0 to 255. Each is one number, or one
+        for each colour.
+    layers
+        Grown by `add`.
+    channels
+        Of each tensor.
     """
 
     mean: float | Array = 127.5
@@ -141,8 +151,10 @@ class Graph:
     def add(self, layer: Layer) -> int:
         """Append a layer, and return the number of the tensor that it gives.
 
-        Raises:
-            UnsupportedGraphError: The layer does not fit the tensors that it reads.
+        Raises
+        ------
+        UnsupportedGraphError
+            If the layer does not fit the tensors that it reads.
         """
         number = len(self.channels)
         if layer.source == -1:
@@ -165,8 +177,10 @@ class Graph:
     def sizes(self, picture: Size) -> list[Size]:
         """The height and width of each tensor, for a picture of that height and width.
 
-        Raises:
-            ValueError: The network cannot take a picture of that size.
+        Raises
+        ------
+        ValueError
+            If the network cannot take a picture of that size.
         """
         sizes = [picture]
         for layer in self.layers:

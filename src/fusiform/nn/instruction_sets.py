@@ -18,11 +18,16 @@ LANES = 16
 class InstructionSet:
     """Code is compiled for exactly these features, never for the processor at hand.
 
-    Attributes:
-        name: As FUSIFORM_INSTRUCTIONS gives it.
-        features: In LLVM's names.
-        pixels, vectors: The tile of sums that fits the registers.
-        offset: What its dot product takes from every activation.
+    Attributes
+    ----------
+    name
+        As FUSIFORM_INSTRUCTIONS gives it.
+    features
+        In LLVM's names.
+    pixels, vectors
+        The tile of sums that fits the registers.
+    offset
+        What its dot product takes from every activation.
     """
 
     name: str
@@ -60,8 +65,10 @@ def available() -> list[str]:
 def choose(name: str | None = None) -> InstructionSet:
     """The instruction set named, or else that in FUSIFORM_INSTRUCTIONS, or else the fastest.
 
-    Raises:
-        ModelError: This processor lacks it.
+    Raises
+    ------
+    ModelError
+        If this processor lacks it.
     """
     names = available()
     name = name or os.environ.get(VARIABLE) or names[0]

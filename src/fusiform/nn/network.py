@@ -18,13 +18,18 @@ SIZES_KEPT = 32
 class Network:
     """Call it on pictures, from any number of threads. Each call uses one core, without the GIL.
 
-    Args:
-        quantised: From `quantise` or `load`.
-        instructions: The instruction set to use. By default FUSIFORM_INSTRUCTIONS, or else the
-            fastest that this processor has. All give the same answer.
+    Parameters
+    ----------
+    quantised
+        From `quantise` or `load`.
+    instructions
+        The instruction set to use. By default FUSIFORM_INSTRUCTIONS, or else the fastest that this
+        processor has. All give the same answer.
 
-    Raises:
-        ModelError: This processor lacks that instruction set.
+    Raises
+    ------
+    ModelError
+        If this processor lacks that instruction set.
     """
 
     def __init__(self, quantised: QuantisedGraph, instructions: str | None = None) -> None:
@@ -36,15 +41,21 @@ class Network:
     def __call__(self, pictures: Array) -> Array:
         """Run the network.
 
-        Args:
-            pictures: uint8 RGB, (height, width, 3) or (count, height, width, 3).
+        Parameters
+        ----------
+        pictures
+            uint8 RGB, (height, width, 3) or (count, height, width, 3).
 
-        Returns:
-            For each picture, float32 (channels,) if the last layer is dense, and otherwise
-            (height, width, channels).
+        Returns
+        -------
+        ndarray
+            For each picture, float32 (channels,) if the last layer is dense, and otherwise (height,
+            width, channels).
 
-        Raises:
-            ValueError: The pictures have another type or shape, or a size that does not fit.
+        Raises
+        ------
+        ValueError
+            If the pictures have another type or shape, or a size that does not fit.
         """
         if (
             pictures.dtype != np.uint8

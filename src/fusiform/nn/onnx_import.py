@@ -35,14 +35,20 @@ def from_onnx(
 ) -> Graph:
     """Read a model that takes one RGB picture, channels first, and has one output.
 
-    Args:
-        content: Of the ONNX file.
-        size: The picture's height and width. By default, those that the model declares.
-        mean, deviation: The model is fed (pixel - mean) / deviation, for pixels from 0 to 255.
-            Any normalisation that it begins with is added to that.
+    Parameters
+    ----------
+    content
+        Of the ONNX file.
+    size
+        The picture's height and width. By default, those that the model declares.
+    mean, deviation
+        The model is fed (pixel - mean) / deviation, for pixels from 0 to 255. Any normalisation
+        that it begins with is added to that.
 
-    Raises:
-        UnsupportedGraphError: It is not ONNX, is malformed, or does what the engine cannot.
+    Raises
+    ------
+    UnsupportedGraphError
+        If it is not ONNX, is malformed, or does what the engine cannot.
     """
     model = onnx_model.parse(content)
     try:
@@ -61,9 +67,12 @@ def from_onnx(
 class _Value:
     """An ONNX value is gain * tensor + shift, channel by channel.
 
-    Attributes:
-        is_flat: It has two axes in ONNX, not four.
-        is_shared: More than one node depends on the tensor as it stands.
+    Attributes
+    ----------
+    is_flat
+        It has two axes in ONNX, not four.
+    is_shared
+        More than one node depends on the tensor as it stands.
     """
 
     tensor: int

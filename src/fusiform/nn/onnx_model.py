@@ -33,8 +33,10 @@ class Node:
 def parse(content: bytes) -> Any:
     """The `ModelProto` in a file's content.
 
-    Raises:
-        UnsupportedGraphError: It is not ONNX.
+    Raises
+    ------
+    UnsupportedGraphError
+        If it is not ONNX.
     """
     import onnx  # Slow to import, and not needed to run a network that is quantised already.
     from google.protobuf.message import DecodeError
@@ -56,8 +58,10 @@ def fed_inputs(model: Any) -> list[Any]:
 def fold_constants(model: Any) -> tuple[list[Node], dict[str, Array]]:
     """The nodes that depend on the input, and by name every value that does not.
 
-    Raises:
-        UnsupportedGraphError: A constant is stored or computed in a way that is not known here.
+    Raises
+    ------
+    UnsupportedGraphError
+        If a constant is stored or computed in a way that is not known here.
     """
     constants = {tensor.name: _array(tensor) for tensor in model.graph.initializer}
     nodes = []

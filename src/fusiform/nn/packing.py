@@ -25,12 +25,17 @@ class PackedLayer:
 class PackedGraph:
     """All of a network that does not depend on the size of the picture.
 
-    Attributes:
-        graph: The layers.
-        block: Channels in a tile.
-        layers: For each of the graph's.
-        blanks: For each tensor, a pixel that stands for zero, as it is stored: in bytes or
-            floats, and in whole blocks.
+    Attributes
+    ----------
+    graph
+        The layers.
+    block
+        Channels in a tile.
+    layers
+        For each of the graph's.
+    blanks
+        For each tensor, a pixel that stands for zero, as it is stored: in bytes or floats, and in
+        whole blocks.
     """
 
     graph: Graph

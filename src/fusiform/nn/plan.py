@@ -39,10 +39,14 @@ class _Ring:
 class Plan:
     """Never changes, so threads share it. Each needs a workspace of its own.
 
-    Attributes:
-        program: The address of the table that the kernels start from.
-        output_shape: For one picture.
-        idle: Workspaces that no thread is using.
+    Attributes
+    ----------
+    program
+        The address of the table that the kernels start from.
+    output_shape
+        For one picture.
+    idle
+        Workspaces that no thread is using.
     """
 
     def __init__(self, network: PackedGraph, picture: Size) -> None:

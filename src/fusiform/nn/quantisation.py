@@ -40,11 +40,15 @@ class Grid(NamedTuple):
 class QuantisedGraph:
     """A network in 8 bits.
 
-    Attributes:
-        graph: Its convolutions and dense layers have int8 weights. All else is small, and float.
-        grids: Of each tensor.
-        weight_steps: For the tensor of each int8 layer, what a weight of 1 times a byte of 1
-            adds to each output channel.
+    Attributes
+    ----------
+    graph
+        Its convolutions and dense layers have int8 weights. All else is small, and float.
+    grids
+        Of each tensor.
+    weight_steps
+        For the tensor of each int8 layer, what a weight of 1 times a byte of 1 adds to each output
+        channel.
     """
 
     graph: Graph
@@ -55,14 +59,20 @@ class QuantisedGraph:
 def quantise(graph: Graph, ranges: Array) -> QuantisedGraph:
     """Round a float network to 8 bits.
 
-    Args:
-        graph: The network.
-        ranges: From `measure_ranges`.
+    Parameters
+    ----------
+    graph
+        The network.
+    ranges
+        From `measure_ranges`.
 
-    Raises:
-        UnsupportedGraphError: It is empty, has values that are not finite, has sums that
-            could overflow 32 bits, or pads the picture with a value beyond 0 to 255.
-        ValueError: The ranges are another network's.
+    Raises
+    ------
+    UnsupportedGraphError
+        If it is empty, has values that are not finite, has sums that could overflow 32 bits, or
+        pads the picture with a value beyond 0 to 255.
+    ValueError
+        If the ranges are another network's.
     """
     if ranges.shape != (3, sum(graph.channels)):
         raise ValueError("the ranges were measured on another network")

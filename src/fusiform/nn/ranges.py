@@ -11,19 +11,27 @@ from fusiform.nn.graph import Array, Graph
 def measure_ranges(graph: Graph, pictures: Iterable[Array], *, clipped: float = 0) -> Array:
     """Summarise a network's activations, which is all that quantising needs of the pictures.
 
-    Args:
-        graph: The network.
-        pictures: RGB from 0 to 255, each (height, width, 3). A few hundred, as varied as those
-            to come: values beyond their range will be clipped.
-        clipped: Roughly the share of values to leave beyond each end of a channel's range. A
-            few in a million buy finer steps in large feature maps, whose extremes lie far out.
+    Parameters
+    ----------
+    graph
+        The network.
+    pictures
+        RGB from 0 to 255, each (height, width, 3). A few hundred, as varied as those to come:
+        values beyond their range will be clipped.
+    clipped
+        Roughly the share of values to leave beyond each end of a channel's range. A few in a
+        million buy finer steps in large feature maps, whose extremes lie far out.
 
-    Returns:
-        (3, sum(graph.channels)): the least, mean and greatest value of every channel, tensor
-        after tensor.
+    Returns
+    -------
+    ndarray
+        (3, sum(graph.channels)): the least, mean and greatest value of every channel, tensor after
+        tensor.
 
-    Raises:
-        ValueError: There are no pictures, or the network cannot take one of them.
+    Raises
+    ------
+    ValueError
+        If there are no pictures, or the network cannot take one of them.
     """
     summaries = [np.hstack([*map(_summary, evaluate(graph, picture))]) for picture in pictures]
     if not summaries:

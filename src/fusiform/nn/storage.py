@@ -49,8 +49,10 @@ def serialise(networks: Mapping[str, QuantisedGraph]) -> bytes:
 def save(path: str | os.PathLike[str], networks: Mapping[str, QuantisedGraph]) -> None:
     """Write networks, by name, to one file.
 
-    Raises:
-        OSError: It cannot be written.
+    Raises
+    ------
+    OSError
+        If it cannot be written.
     """
     Path(path).write_bytes(serialise(networks))
 
@@ -58,8 +60,10 @@ def save(path: str | os.PathLike[str], networks: Mapping[str, QuantisedGraph]) -
 def load(path: str | os.PathLike[str]) -> dict[str, QuantisedGraph]:
     """Read the networks in a file, by name.
 
-    Raises:
-        ModelError: The file is missing, damaged or of another kind.
+    Raises
+    ------
+    ModelError
+        If the file is missing, damaged or of another kind.
     """
     try:
         return deserialise(memoryview(Path(path).read_bytes()))
