@@ -16,7 +16,24 @@ SHOTS = {1: 4, 2: 3, 3: 2}
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
+
+
+def window_in(browser, **options):
+    window = browser.new_context(
+        **{"viewport": {"width": 800, "height": 560}, "reduced_motion": "reduce"} | options
+    )
+    window.clock.install(time=0)
+    window.clock.pause_at(3600)
+    return window
+
+
+@pytest.fixture(scope="package")
+def window(browser):
+    """Its tabs serve one test after another, as a new one costs more than most tests do."""
+    return window_in(browser)
 
 
 @pytest.fixture
@@ -121,19 +138,19 @@ class Tab:
 
 
 @pytest.fixture
-def open_tab(browser, site):
-    """Opens a view in a new tab. No tab may raise an error, or ask another site for anything."""
-    contexts, faults = [], []
+def open_tab(browser, window, site):
+    """Opens a view in a tab. No tab may raise an error, or ask another site for anything."""
+    pages, spare, faults = [], list(window.pages), []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "request": lambda sent: sent.url.startswith(site.url) or faults.append(sent.url),
+    }
 
     def open_tab(view="", *, tiles=None, **options):
-        contexts.append(
-            browser.new_context(**{"viewport": {"width": 900, "height": 600}} | options)
-        )
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("request", lambda sent: sent.url.startswith(site.url) or faults.append(sent.url))
-        page.clock.install(time=0)
-        page.clock.pause_at(3600)
+        own = window_in(browser, **options) if options else window
+        pages.append(page := spare.pop(0) if spare and not options else own.new_page())
+        for event, listener in listeners.items():
+            page.on(event, listener)
         page.goto(f"{site.url}#{view}")
         tab = Tab(page)
         expect(tab.title).to_be_visible()
@@ -142,6 +159,9 @@ def open_tab(browser, site):
         return tab
 
     yield open_tab
-    for context in contexts:
-        context.close()
+    for page in pages:
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+        if page is not next(iter(window.pages), None):
+            page.close()
     assert not faults

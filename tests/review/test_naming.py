@@ -4,6 +4,8 @@ import pytest
 import stand_ins
 from playwright.sync_api import expect
 
+from fusiform.api.memory import transaction
+
 
 def confirmed(memory, name):
     faces = (face for photo in memory.photos_of(name) for face in photo)
@@ -13,8 +15,12 @@ def confirmed(memory, name):
 def test_typing_names_a_group_and_back_leads_somewhere(memory, known, open_tab):
     tab = open_tab(tiles=3)
     tab.press("ArrowDown")
-    tab.name("Ada")
+    with transaction(memory, write=True):  # The server must wait, and the typist does not.
+        tab.name("Ada")
+        tab.name("Bo B")
     tab.says("Named 4 faces as Ada.")
+    expect(tab.bar.get_by_role("combobox")).to_have_value("Bo B")
+    tab.press("Escape", "Escape")
     tab.tiles.first.dblclick()
     expect(tab.ticked).to_have_count(3)
     odd = tab.faces()[0]

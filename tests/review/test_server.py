@@ -35,13 +35,13 @@ def command(memory, tmp_path):
         process.wait()
 
 
-def test_the_browser_is_opened_and_nobody_else_gets_in(command, browser, memory, tmp_path):
+def test_the_browser_is_opened_and_nobody_else_gets_in(command, window, memory, tmp_path):
     process, address, opened = command
     url, file = urlsplit(address), Path(urlsplit(opened).path)
     # A snap reads the home folder's visible files, and other users read command lines.
     assert file.parent == tmp_path / "home" and not file.name.startswith(".")
     assert stat.S_IMODE(file.stat().st_mode) == 0o600 and url.path.strip("/") not in opened
-    page = browser.new_page()
+    page = next(iter(window.pages), None) or window.new_page()
     page.goto(opened)
     expect(page.locator(".tile")).to_have_count(3)
     assert not file.exists()
@@ -67,6 +67,5 @@ def test_the_browser_is_opened_and_nobody_else_gets_in(command, browser, memory,
 
     page.goto(f"http://{url.netloc}/the-secret-of-an-earlier-run/")
     assert page.inner_text("body").startswith("This address is not in use.")
-    page.close()
     process.send_signal(signal.SIGINT)
     assert process.wait(30) == 0

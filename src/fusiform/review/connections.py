@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, Protocol, TypeVar
 
+from fusiform.errors import StoreError
+
 
 class Closable(Protocol):
     """A memory or a store."""
@@ -35,7 +37,11 @@ class Connection(Generic[_Open]):
 
     def _run(self, work: Callable[[_Open], _Result], then_close: bool) -> _Result:
         self._opened = self._opened or self._opener()
-        result = work(self._opened)
+        try:
+            result = work(self._opened)
+        except StoreError:
+            self._close()  # It may have been given another encoder, which a fresh start takes up.
+            raise
         if then_close:
             self._close()
         return result

@@ -35,6 +35,7 @@ export async function act(verb, body, then) {
   document.body.ariaBusy = null;
   if (failure) complain(failure);
   else if (reply?.said) say(reply.said, reply.undo);
+  dispatchEvent(new CustomEvent("acted", { detail: Boolean(reply) }));
   return Boolean(reply);
 }
 

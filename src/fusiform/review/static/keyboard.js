@@ -1,5 +1,6 @@
 // The keys. No letter is a command, so that a name can be typed at any time.
 
+import { isBusy } from "./acting.js";
 import { actionFor, nameBox, takesName } from "./bar.js";
 import { $ } from "./dom.js";
 import { go } from "./route.js";
@@ -7,6 +8,8 @@ import { travel } from "./shell.js";
 import { isViewing, viewerKey } from "./viewer/viewer.js";
 
 const HISTORY = { "Ctrl+z": "undo", "Ctrl+Shift+z": "redo", "Ctrl+y": "redo" };
+/** What was typed while an action was under way. */
+let typedAhead = "";
 
 export function handleKey(event, view) {
   if (event.defaultPrevented || event.isComposing || !event.key || $("dialog[open]")) return;
@@ -19,12 +22,26 @@ export function handleKey(event, view) {
   const isTyping = event.target.matches("input:not([type=checkbox])");
   if (event.repeat && !isTyping && !event.key.startsWith("Arrow")) return;
   let isHandled = true;
-  if (HISTORY[key] && !(isTyping && event.target.value)) {
+  if (isBusy() && (isText || typedAhead)) {
+    if (event.key === "Backspace") typedAhead = typedAhead.slice(0, -1);
+    else if (!isCommand && [...event.key].length === 1) typedAhead += event.key;
+  } else if (HISTORY[key] && !(isTyping && event.target.value)) {
     // Ctrl+Z pressed once too often in a field must not go on to undo earlier work.
     if (!isTyping) travel(HISTORY[key]);
   } else if (isViewing()) isHandled = !(isTyping && key.endsWith("Delete")) && viewerKey(key, { isTyping, isText });
   else isHandled = isTyping ? fieldKey(key, event.target, view) : listKey(key, isText, view);
   if (isHandled) event.preventDefault();
+}
+
+/** A quick typist's next name must not lose its first letters. It is never sent unseen. */
+export function typeAhead(view, wasDone) {
+  const text = typedAhead;
+  typedAhead = "";
+  if (!text || !wasDone) return;
+  if (isViewing()) viewerKey("", { isTyping: false, isText: true });
+  else startTyping(view);
+  if (document.activeElement.matches("input")) document.activeElement.value += text;
+  document.activeElement.dispatchEvent(new Event("input"));
 }
 
 function fieldKey(key, field, view) {

@@ -3,7 +3,7 @@
 import { afterEachAction, isBusy } from "./acting.js";
 import { nameBox, setBar } from "./bar.js";
 import { $, sentence } from "./dom.js";
-import { handleKey } from "./keyboard.js";
+import { handleKey, typeAhead } from "./keyboard.js";
 import { address, currentRoute, go } from "./route.js";
 import { status, updateStatus } from "./server.js";
 import { showOffline, showStatus, showTab } from "./shell.js";
@@ -130,5 +130,6 @@ addEventListener("pagehide", keepPlace);
 await poll();
 addEventListener("popstate", show);
 addEventListener("keydown", (event) => handleKey(event, view));
+addEventListener("acted", ({ detail }) => typeAhead(view, detail));
 await show();
 setTimeout(watch, POLL_MILLISECONDS);

@@ -64,6 +64,7 @@ export class NameBox {
       id: `${this.list.id}-${at}`, role: "option", ariaSelected: String(at === active), onclick: () => this.#take(card),
     }, thumbnail(card.cover), make("span", {}, card.name), make("small", {}, counted(card.photos, "photo")))));
     this.list.hidden = !offers.length;
+    if (offers.length) this.list.scrollIntoView({ block: "nearest" });
     this.input.ariaExpanded = String(offers.length > 0);
     this.input.setAttribute("aria-activedescendant", this.list.children[active]?.id ?? "");
   }

@@ -14,11 +14,11 @@ const SWIPE = 60;
 const element = $("#viewer");
 const stage = new Stage(choose);
 const nameBox = new NameBox("Who is this?", name, { submit: "Name" });
-const [position, panel] = [make("span.position"), make("aside", { ariaLabel: "About this photo" })];
+const [position, title, panel] = [make("span.position"), make("span.name"), make("aside", { ariaLabel: "About this photo" })];
 const [previous, next] = [["previous", "Previous photo", -1], ["next", "Next photo", 1]].map(([symbol, ariaLabel, by]) =>
   make(`button.plain.${symbol}`, { ariaLabel, onclick: () => step(by) }, icon(symbol)));
 element.append(make("div.theatre", {}, stage.element, previous, next,
-  make("div.top", {}, button("", close, { icon: "close", kind: "plain", ariaLabel: "Close the photo" }), position)), panel);
+  make("div.top", {}, button("", close, { icon: "close", kind: "plain", ariaLabel: "Close the photo" }), position, title)), panel);
 
 /** The list as it was on opening, so that a correction does not change what comes next. */
 let [items, index] = [[], -1];
@@ -72,7 +72,7 @@ function hide(view) {
 function leavePhoto() {
   drawing?.end();
   nameBox.clear();
-  [photo, current, drawing] = [null, null, null];
+  [photo, current, drawing, title.textContent] = [null, null, null, ""];
 }
 
 function close() {
@@ -93,28 +93,30 @@ function choose(face) {
   nameBox.clear();
   [current, drawing] = [face, null];
   draw();
-  panel.querySelector("li.current")?.scrollIntoView({ block: "nearest" });
 }
 
 function draw() {
   const [hadFocus, wasTyping] = [panel.contains(document.activeElement), document.activeElement === nameBox.input];
   stage.show(photo, current);
+  title.textContent = [photo.paths[0]?.split(/[\\/]/).at(-1), photo.taken && moment(photo.taken)].filter(Boolean).join(" · ");
   nameBox.input.placeholder = current?.name ? "Someone else?" : "Who is this?";
   fill(panel,
-    make("h2", {}, photo.faces.length ? counted(photo.faces.length, "face") : "No faces"),
+    make("div.lead", {}, make("h2", {}, photo.faces.length ? counted(photo.faces.length, "face") : "No faces"),
+      !drawing && button("Add a missed face", startDrawing, { icon: "draw" })),
+    drawing && drawingTools(),
     make("ul.faces", {}, photo.faces.map(row)),
-    drawing ? drawingTools() : button("Add a missed face", startDrawing, { icon: "draw" }),
     make("dl", {}, make("dt", {}, "Taken"), make("dd", {}, moment(photo.taken)),
       make("dt", {}, "Size"), make("dd", {}, `${number(photo.width)} × ${number(photo.height)}`),
       make("dt", {}, photo.paths.length > 1 ? "Files" : "File"), (photo.paths.length ? photo.paths : ["None"]).map((path) => make("dd.path", {}, path))));
   if (wasTyping && nameBox.input.value && nameBox.input.isConnected) nameBox.input.focus();
   else if (hadFocus) element.focus();
+  panel.querySelector("li.current, .drawing")?.scrollIntoView({ block: "nearest" });
 }
 
 function row(face) {
   const isCurrent = face === current;
   const head = make("button.plain.head", { ariaExpanded: String(isCurrent), onclick: () => choose(face) },
-    thumbnail(face.face), make("span", {}, make("strong", {}, face.name ?? "Unnamed"), make("small", {}, [whereabouts(face), standing(face)].filter(Boolean).join(" · "))));
+    thumbnail(face.face), make("span", {}, make("strong", {}, face.name ?? "Unnamed"), make("small", {}, [whereabouts(face), face.status !== "stranger" && standing(face)].filter(Boolean).join(" · "))));
   if (!isCurrent) return make("li", {}, head);
   const body = { seen: seen([face]) };
   const home = face.person ? { view: "person", id: face.person, was: face.face } : face.group && { view: "group", id: face.group, was: face.face };
@@ -159,7 +161,7 @@ function addDrawn(text) {
 /** Handle a key, called as in "Shift+Delete". Returns whether it was one of the viewer's. */
 export function viewerKey(key, { isTyping, isText }) {
   const [arrow, hasText] = [ARROWS[key.replace("Shift+", "")], isTyping && nameBox.input.value];
-  const action = !hasText && !panel.inert && [...panel.querySelectorAll("button")].find(({ title }) => title === key);
+  const action = !hasText && !panel.inert && [...panel.querySelectorAll("button")].find((own) => own.title && own.title === key);
   if (key === "Escape" && hasText) nameBox.clear();
   else if (key === "Escape") drawing ? choose(null) : close();
   else if (action) action.click();
