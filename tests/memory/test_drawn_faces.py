@@ -1,12 +1,19 @@
 """Faces that the finder missed, and a user drew."""
 
+import numpy as np
 import pytest
 import stand_ins
+from people import photo_of, save
 from PIL import Image
 from stand_ins import picture, write
 
 import fusiform
 from fusiform.errors import RequestError
+from fusiform.finders.builtin.finder import BuiltinFinder
+from fusiform.io import rdf, sidecars
+from fusiform.io.orientation import area_of
+from fusiform.io.xmp import Packet, Region
+from fusiform.perception import Perception
 
 SECOND = 120, 21, 60, 78
 
@@ -75,3 +82,25 @@ def test_the_shell_enrols_from_a_box_and_from_files(memory, photo, run, tmp_path
     assert (result.status, result.out) == (1, "Enrolled Cy D. Young from 2 faces\n")
     assert "No face in staff/Wall.png" in result.err
     assert "not a folder with photos" in run("enroll", "--files", photo).err
+
+
+def test_a_marked_region_in_which_the_finder_sees_nothing_is_tried_as_given(memory, tmp_path):
+    """The stand-in finder sees no real face, but the verifier does."""
+    path = save(np.hstack([photo_of(0), np.zeros((250, 250, 3), np.uint8)]), tmp_path / "a.png")
+    (face,) = Perception(BuiltinFinder(), stand_ins.Encoder()).see(path)
+    packet = Packet(rdf.BLANK)
+    marks = Region("Ada", area_of(face.box, 500, 250)), Region("Ghost", (0.8, 0.5, 0.2, 0.5))
+    packet.add_ours(marks, (500, 250))
+    sidecars.save(path, packet)
+    for _ in range(2):
+        learned = fusiform.enroll_xmp(memory, path)
+        assert [one.person for one in learned.people] == ["Ada"]
+        assert [error.reason for error in learned.errors] == [
+            "no face was found where Ghost is marked"
+        ]
+        memory.undo()
+        assert memory.people() == []
+    memory.redo()
+    memory.forget("Ada")
+    sidecars.save(path, packet)
+    assert fusiform.enroll_xmp(memory, path).people == ()

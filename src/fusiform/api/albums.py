@@ -1,6 +1,7 @@
 """A folder for each person, of links to their photos or of their faces."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -112,19 +113,29 @@ def _crops(
     file = _best_file(photo)
     if not isinstance(file, File):
         return [file], {}
-    alignments = arcface.align(np.array([face.landmarks for face in missing.values()]) @ [1, 1j])
-    # `read` keeps a third of the pixels that a crop needs across the narrowest face.
-    narrowest = max(abs(alignments[:, 1]).min() / 3, SMALLEST_MIN_FACE)
+    frames: dict[tuple[int | None, float | None], _Entries] = defaultdict(dict)
+    for entry, face in missing.items():
+        frames[face.page, face.time][entry] = face
     try:
-        decoded = read(file.path, colour=True, min_face=narrowest)
+        each = [_crops_of_frame(file.path, *frame, own) for frame, own in frames.items()]
     except PhotoError as error:
         return [error.detached()], {}
+    return paths, {entry: picture for own in each for entry, picture in own.items()}
+
+
+def _crops_of_frame(
+    path: str, page: int | None, time: float | None, entries: _Entries
+) -> dict[str, Image.Image]:
+    alignments = arcface.align(np.array([face.landmarks for face in entries.values()]) @ [1, 1j])
+    # `read` keeps a third of the pixels that a crop needs across the narrowest face.
+    narrowest = max(abs(alignments[:, 1]).min() / 3, SMALLEST_MIN_FACE)
+    decoded = read(path, colour=True, min_face=narrowest, page=page, time=time)
     decoded = decoded.sharper() if decoded.sharper else decoded
     crops = (
         crop(decoded.pixels, own / decoded.reduction, CROP_SIDE, CROP_ALIGNMENT)
         for own in alignments
     )
-    return paths, dict(zip(missing, map(Image.fromarray, crops), strict=True))
+    return dict(zip(entries, map(Image.fromarray, crops), strict=True))
 
 
 def _best_file(photo: PhotoRecord) -> File | OutOfReach | PhotoError:

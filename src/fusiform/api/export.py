@@ -32,6 +32,9 @@ COLUMNS = (
     "familiar",
     "confirmed",
     "confidence",
+    "start",
+    "end",
+    "page",
 )
 
 
@@ -150,6 +153,7 @@ def _rows(memory: Memory, is_wanted: IsWanted) -> Iterator[dict[str, Any]]:
         for face in photo.faces:
             if not is_wanted(face, face.id in photo.confirmed):
                 continue
+            moment = {"start": face.start, "end": face.end, "page": face.page}
             yield {
                 "id": face.id,
                 "photo": path,
@@ -158,6 +162,7 @@ def _rows(memory: Memory, is_wanted: IsWanted) -> Iterator[dict[str, Any]]:
                 "familiar": face.familiar,
                 "confirmed": face.id in photo.confirmed,
                 "confidence": round(face.confidence, 4),
+                **{key: round(value, 3) for key, value in moment.items() if value is not None},
             }
 
 
@@ -167,7 +172,7 @@ def _write_csv(rows: Iterable[dict[str, Any]], file: IO[str]) -> int:
     csv.writer(file).writerow(COLUMNS)
     for row in rows:
         row.update(zip(COLUMNS[2:6], row["box"], strict=True))
-        writer.writerow([_as_text(row[column]) for column in COLUMNS])
+        writer.writerow([_as_text(row.get(column)) for column in COLUMNS])
         count += 1
     return count
 

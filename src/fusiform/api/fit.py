@@ -91,9 +91,8 @@ def fit(
         raise ValueError("face and sweeps must not be negative")
     model = load_face_model(face_model)
     if memory:
-        pixels = read(photo, colour=True, min_face=min_face)
         with _opened(memory) as opened:
-            subject = _remembered(opened, photo, pixels, face, model.fingerprint)
+            pixels, subject = _remembered(opened, photo, face, model.fingerprint, min_face)
     else:
         perception = Perception.load(encoder, finder, min_face)
         pixels = perception.read(photo, colour=True)
@@ -133,36 +132,39 @@ def _opened(memory: Memory | PathLike) -> AbstractContextManager[Memory]:
 
 def _found(perception: Perception, photo: Photo, index: int) -> _Subject:
     detections = perception.detect(Scene(photo), main_face=index == 0)
-    _require_face(photo, index, len(detections))
+    _require_face(photo.name, index, len(detections))
     return _Subject(faces_of(photo, detections)[index], detections.alignments[index], EarlierFits())
 
 
-def _remembered(memory: Memory, source: Source, photo: Photo, index: int, model: str) -> _Subject:
+def _remembered(
+    memory: Memory, source: Source, index: int, model: str, min_face: float | None
+) -> tuple[Photo, _Subject]:
     (faces,) = memory.scan_each([source])
     if isinstance(faces, PhotoError):
         raise faces
-    _require_face(photo, index, len(faces))
+    _require_face(faces.photo, index, len(faces))
     face, number = faces[index], faces[index].id or 0
+    photo = read(source, colour=True, min_face=min_face, page=face.page, time=face.time)
     with transaction(memory, write=False) as state:
         alignment, heads = state.store.faces.alignment(number), state.store.heads
         own = heads.of_same_person(number, model)
         strangers = {} if face.familiar else heads.of_strangers(number, model)
     if alignment is None:
-        raise NoFaceError(photo.name)
+        raise NoFaceError(faces.photo)
     earlier = EarlierFits(
         own=_known_head(face.person or "", own) if own else None,
         is_familiar=face.familiar,
         strangers=[_known_head(group_label(group), fits) for group, fits in strangers.items()],
     )
-    return _Subject(face, alignment / photo.reduction, earlier, number)
+    return photo, _Subject(face, alignment / photo.reduction, earlier, number)
 
 
 def _known_head(label: str, evidence: list[bytes]) -> KnownHead:
     return KnownHead(label, person_posterior(map(Gaussian.from_bytes, evidence)), len(evidence))
 
 
-def _require_face(photo: Photo, index: int, count: int) -> None:
+def _require_face(photo: str, index: int, count: int) -> None:
     if not count:
-        raise NoFaceError(photo.name)
+        raise NoFaceError(photo)
     if index >= count:
-        raise PhotoError(photo.name, f"there is no face {index}; its faces are 0 to {count - 1}")
+        raise PhotoError(photo, f"there is no face {index}; its faces are 0 to {count - 1}")

@@ -69,10 +69,3 @@ def every_photo(memory: Memory) -> Iterator[PhotoRecord]:
             size = photo.width, photo.height
             yield PhotoRecord(photo.digest, size, files[photo.id], faces[photo.id], confirmed)
         last = ids[-1]
-
-
-def size_of_photo(memory: Memory, face: RecognisedFace) -> tuple[int, int]:
-    """Return the displayed size of the photo of `face`, or (1, 1) if `memory` has lost the face."""
-    with transaction(memory, write=False) as state:
-        photo = state.store.photos.of_face(face.id or 0)
-    return (photo.width, photo.height) if photo else (1, 1)

@@ -10,10 +10,11 @@ from fusiform.api.memory import Memory, transaction
 from fusiform.errors import PhotoError, StoreError
 from fusiform.io import orientation, rdf, sidecars
 from fusiform.io.folders import Sources, expand, name_key
-from fusiform.io.metadata import metadata
-from fusiform.io.orientation import area_of
+from fusiform.io.metadata import Metadata, metadata_of_file
+from fusiform.io.orientation import Area, area_of
 from fusiform.io.photos import name_of
-from fusiform.io.xmp import Packet, Region
+from fusiform.io.xmp import NOWHERE, Packet, Region
+from fusiform.memory.moments import is_on_cover
 from fusiform.memory.store.photos import File
 from fusiform.results import RecognisedFace
 
@@ -99,16 +100,17 @@ def _write(
 ) -> bool:
     if faces:
         photo.require_unchanged(scanned)
-    inside = metadata(scanned.path)
-    regions = [
+    inside = metadata_of_file(scanned.path)
+    each = (
         Region(
             face.person or "",
-            orientation.as_stored(area_of(face.box, *photo.size), inside.orientation),
+            _area(face, photo, inside),
             face.id not in photo.confirmed,
             author.identity,
         )
         for face in faces
-    ]
+    )
+    regions = list(dict.fromkeys(each))
 
     def is_outdated(old: Region) -> bool:
         """What another memory wrote stays, unless this one knows better."""
@@ -128,3 +130,10 @@ def _write(
     if has_changed := packet.names() != started or bool(had and has - had):
         sidecars.save(scanned.path, packet)
     return has_changed
+
+
+def _area(face: RecognisedFace, photo: inventory.PhotoRecord, inside: Metadata) -> Area:
+    if not is_on_cover(face):
+        return NOWHERE
+    size = inside.displayed_size if face.page else photo.size  # That is of the largest page.
+    return orientation.as_stored(area_of(face.box, *size), inside.orientation)

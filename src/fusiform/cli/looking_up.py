@@ -64,8 +64,8 @@ def search(
         int | None, Option(min=1, metavar="N", help="List the N nearest, however unlikely.")
     ] = None,
     face: Annotated[
-        int, Option(min=1, metavar="N", help="Take the Nth face, in the order of `find`.")
-    ] = 1,
+        int | None, Option(min=1, metavar="N", help="Take the Nth face, in the order of `find`.")
+    ] = None,
     memory: options.Memory = DEFAULT_MEMORY,
     encoder: options.MemoryEncoder = None,
     finder: options.MemoryFinder = None,

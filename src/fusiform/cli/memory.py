@@ -70,7 +70,7 @@ def enroll(
         elif box and name and photos:
             enrolments = [fusiform.Enrolment(name, (opened.add_face(photos[0], box, name),), ())]
         else:
-            enrolments = opened.enroll_many({name or "": listed(photos or [])}, face=face or 1)
+            enrolments = opened.enroll_many({name or "": listed(photos or [])}, face=face)
         for enrolment in enrolments:
             for error in enrolment.errors:
                 output.fail(error)
@@ -133,7 +133,8 @@ def scan(
     """Name the familiar, group the strangers, and remember."""
     from fusiform.remote import connected
 
-    sources = listed(photos)
+    passed_over: Counter[str] = Counter()
+    sources = listed(photos, passed_over)
     with (
         Output(json) as output,
         connected(cluster) as client,
@@ -148,6 +149,9 @@ def scan(
             tally.update(photos=1, faces=len(faces), named=sum(face.familiar for face in faces))
         if not json and len(sources) > 1:
             note(_summary(tally, failures=len(sources) - tally["photos"]))
+        if passed_over:
+            kinds = (counted(number, kind) for kind, number in passed_over.most_common())
+            note(f"Passed over {', '.join(kinds)}.")
 
 
 def _summary(tally: Counter[str], failures: int) -> str:

@@ -32,6 +32,11 @@ class Metadata:
     colour_profile: bytes = b""
     """Its ICC profile, if that is for RGB."""
 
+    @property
+    def displayed_size(self) -> tuple[int, int]:
+        """The width and height after the orientation."""
+        return self.stored_size[::-1] if swaps_axes(self.orientation) else self.stored_size
+
 
 def metadata(source: Source) -> Metadata:
     """Return what `source` says, without decoding if the format allows, or raise PhotoError."""
@@ -43,6 +48,14 @@ def metadata(source: Source) -> Metadata:
         profile = image.info.get("icc_profile") if image.mode.startswith("RGB") else None
         xmp = bytes(image.info.get("xmp") or b"")
         return Metadata(orientation, size, xmp, _keywords(image), profile or b"")
+
+
+def metadata_of_file(path: str) -> Metadata:
+    """Do as `metadata` for the photo or video at `path`. A video is given a size of zero."""
+    try:
+        return metadata(path)
+    except VideoError:
+        return Metadata(1, (0, 0), video.xmp(path, path))
 
 
 def _keywords(image: Image.Image) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """The XMP file beside a photo: starting it, replacing it, and taking names out of it."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -80,7 +80,12 @@ def blamed(path: PathLike) -> Iterator[None]:
         raise PhotoError(os.fspath(path), getattr(error, "strerror", None) or str(error)) from error
 
 
-def remove_ours(photo: str, names: Collection[str], areas: Collection[Area] = ()) -> bool:
+def remove_ours(
+    photo: str,
+    names: Collection[str],
+    areas: Collection[Area] = (),
+    is_stale: Callable[[Region], bool] = lambda _: False,
+) -> bool:
     """Take names that fusiform wrote out of a sidecar. Those of other tools stay.
 
     Parameters
@@ -89,6 +94,8 @@ def remove_ours(photo: str, names: Collection[str], areas: Collection[Area] = ()
         The photo's path. It need not exist.
     names, areas
         A region goes if it has one of these names, or lies on one of these displayed areas.
+    is_stale
+        Says which others go.
 
     Returns
     -------
@@ -104,7 +111,7 @@ def remove_ours(photo: str, names: Collection[str], areas: Collection[Area] = ()
     stored: list[Area] = []
 
     def is_unwanted(region: Region) -> bool:
-        return name_key(region.name) in keys or any(map(region.is_at, stored))
+        return name_key(region.name) in keys or any(map(region.is_at, stored)) or is_stale(region)
 
     with blamed(path_of(photo)):
         if not (content := content_of(path_of(photo))):

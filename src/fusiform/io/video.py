@@ -104,6 +104,12 @@ def dates(source: _Video, name: str) -> list[str]:
         return [container.metadata.get(key, "") for key in keys]
 
 
+def xmp(source: _Video, name: str) -> bytes:
+    """Return the XMP packet inside an MP4 or a MOV, which may be empty."""
+    with _opened(source, name) as (container, _):
+        return container.metadata.get("xmp", "").encode()
+
+
 def seconds_of(path: str) -> float:
     """Return how long the video at `path` lasts, or infinity if it does not say."""
     with suppress(PhotoError), _opened(path, path) as (container, _):
@@ -134,6 +140,7 @@ def _opened(source: _Video, name: str) -> Iterator[tuple["InputContainer", "Vide
                 raise PhotoError(name, "not an image or a video")
             file.seek(0)
             options = {"protocol_whitelist": "none", "max_pixels": str(MOST_PIXELS)}
+            options["export_xmp"] = "1"
             with av.open(file, "r", kind, options) as container:
                 stream = container.streams.best("video")
                 if not isinstance(stream, av.VideoStream) or stream.cctx is None:

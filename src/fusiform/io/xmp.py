@@ -20,7 +20,8 @@ GUESS_NOTE = "Guessed by fusiform"
 KEYWORDS = ("dc:subject", "Iptc4xmpExt:PersonInImage")
 TAG_TREES = ("digiKam:TagsList", "lr:hierarchicalSubject")
 """Photo managers copy keywords to these, as the last part of a path."""
-_NOWHERE = (0, 0, 0, 0)
+NOWHERE = (0, 0, 0, 0)
+"""The area of a name that is only a keyword, as a region cannot give a time or a page."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ class Packet(rdf.Document):
         others = [own for _, own in self._faces(stored_size)]
         for region in reversed(regions):
             rivals = [other.name for other in others if other.is_at(region.area)]
-            if not rivals or not (region.is_guess or region.name in rivals):
+            if region.area == NOWHERE:
+                add(self.bag("fusiform:Regions"), "rdf:li", _line(region))
+            elif not rivals or not (region.is_guess or region.name in rivals):
                 # digiKam stops reading at the first region that has no name.
                 (bag := self._region_bag(stored_size)).insert(0, _face(bag, region))
                 add(self.bag("fusiform:Regions"), "rdf:li", _line(region))
@@ -87,6 +90,7 @@ class Packet(rdf.Document):
         items = [item for item, own in self._faces() if any(map(own.repeats, unwanted.values()))]
         self._remove([*items, *unwanted])
         staying = {name_key(own.name) for _, own in self._faces()}
+        staying |= {name_key(own.name) for _, own in self._ledger() if own.area == NOWHERE}
         for line in self.all("fusiform:Keywords/*/rdf:li") if unwanted else ():
             place, _, name = (line.text or "").partition(" ")
             if place in KEYWORDS and (key := name_key(name)) not in staying:
@@ -181,6 +185,6 @@ def _numbers(texts: Iterable[str]) -> list[float]:
 def _area(texts: Iterable[str], units: Sequence[float] = (1, 1)) -> Area:
     """One that cannot be read is empty, so that it matches no face."""
     if len(numbers := _numbers(texts)) != 4 or min(units) <= 0:
-        return _NOWHERE
+        return NOWHERE
     x, y, width, height = numbers
     return x / units[0], y / units[1], width / units[0], height / units[1]

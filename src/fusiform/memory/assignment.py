@@ -81,7 +81,9 @@ def guess_people(
     The strongest claim goes first. Someone who is in the photo already, counting its `fixed`
     faces, needs a far better match. `better_known` is as for `assign`.
     """
-    taken = {(other.photo, other.person) for other in fixed}
+    taken = defaultdict(list)
+    for other in fixed:
+        taken[other.photo, other.person].append(other)
     claims: list[tuple[Match, Assignment, float]] = []
     found = state.gate.matches(templates, [face.barred_people for face in faces])
     for face, support, matches in zip(faces, templates.supports.tolist(), found, strict=True):
@@ -92,11 +94,12 @@ def guess_people(
         face.confidence = max(1 - sum(match.confidence for match in matches), 0)
         claims += [(one, face, 1 if one.person == standing else prior.ODDS) for one in matches]
     for match, face, needed in sorted(claims, key=lambda claim: -claim[0].odds):
-        weight = prior.SAME_PHOTO if (face.photo, match.person) in taken else 1
+        others = taken[face.photo, match.person]
+        weight = prior.SAME_PHOTO if any(map(face.is_beside, others)) else 1
         if face.person is None and weight * match.odds >= needed:
             own = weight * match.confidence
             face.person, face.confidence = match.person, own / (own + 1 - match.confidence)
-            taken.add((face.photo, match.person))
+            others.append(face)
 
 
 def _assign_groups(
@@ -138,7 +141,7 @@ def guess_group(
     A group's prior weight is its support, or much less if it is in the `same_photo`. If the rows
     of the groups that are `near` are known, only those are tried.
     """
-    groups, present = state.groups, {other.group for other in same_photo}
+    groups, present = state.groups, {other.group for other in same_photo if face.is_beside(other)}
     supports = groups.templates.supports
     met, tried = float(supports.sum()), groups.templates if near is None else groups.templates[near]
     _, rows, ratios = state.calibration.among(met).likely_pairs(template, tried, 0)

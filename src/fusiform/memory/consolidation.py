@@ -9,6 +9,7 @@ import numpy as np
 
 from fusiform.arrays import Floats, Ints, logistic
 from fusiform.memory import assignment, classifier, queries, unsettled
+from fusiform.memory.moments import pairs_together
 from fusiform.memory.regrouping import inherit_labels, regroup
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
@@ -115,7 +116,9 @@ def _regroup(
     faces, photos, former = store.assignments.strangers(POOR_QUALITY, among).T
     store.groups.clear(groups)
     templates, elsewhere = state.templates(faces.tolist()), store.groups.support()
-    roots = regroup(templates, calibration, photos.tolist(), _apart(store, faces), elsewhere)
+    apart = _rows_of(faces, [(one.face, one.other) for one in store.facts.separations()])
+    together = _rows_of(faces, list(pairs_together(store.faces.moments(faces[photos == 0]))))
+    roots = regroup(templates, calibration, photos.tolist(), apart, elsewhere, together)
     labels = inherit_labels(roots, former.tolist())
     met = float(templates.supports.sum()) + elsewhere
     chosen, memberships = np.empty_like(faces), np.ones(len(faces))
@@ -132,9 +135,8 @@ def _regroup(
     store.assignments.clear_groups_to_return_to()
 
 
-def _apart(store: Store, faces: Ints) -> list[tuple[int, int]]:
-    """The places in `faces` of the pairs that a user has separated."""
-    pairs = [(one.face, one.other) for one in store.facts.separations()]
+def _rows_of(faces: Ints, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The places in `faces` of those `pairs` that are there."""
     rows = np.flatnonzero(np.isin(faces, pairs))
     places = dict(zip(faces[rows].tolist(), rows.tolist(), strict=True))
     return [(places[a], places[b]) for a, b in pairs if a in places and b in places]

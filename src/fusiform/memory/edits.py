@@ -8,16 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from fusiform.arrays import Points
-from fusiform.geometry.alignments import coincidences
 from fusiform.io import orientation
 from fusiform.memory.file_identity import turn_between
 from fusiform.memory.history import Step
+from fusiform.memory.moments import STILL
+from fusiform.memory.places import best_pairs, paired
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store.facts import Confirmation, Dismissal, Fact, Rejection, about_twin
 from fusiform.memory.store.photos import StoredPhoto
 
-SAME_FACE_OVERLAP = 0.6
-"""Faces in one photo that overlap this much are one face."""
 SAME_FACE_COSINE = 0.85
 """Signatures this alike, in two versions of one photo, are one face."""
 SAME_PLACE = 0.5
@@ -59,8 +58,8 @@ class Edits:
         An original with no miniature must have had this `path`, and those faces must be among the
         edit's `alignments`.
         """
-        places = self._store.faces.forgotten_alignments(original_id)
-        if not len(places):
+        places, moments = self._store.faces.forgotten_in(original_id)
+        if not moments:
             return
         original = self._store.photos.with_id(original_id)
         turn = turn_between(original, edited)
@@ -68,11 +67,11 @@ class Edits:
             turn = 1 if _are_in_place(original, places, edited, alignments) else None
         if turn:
             scale = max(edited.width, edited.height) / max(original.width, original.height)
-            for centre, axis in places.tolist():
+            for (centre, axis), moment in zip(places.tolist(), moments, strict=True):
                 share = centre.real / original.width, centre.imag / original.height, 0, 0
                 x, y, _, _ = orientation.as_displayed(share, turn)
-                place = x * edited.width, y * edited.height, abs(axis) * scale
-                self._store.faces.add_forgotten(edited.id, *place)
+                place = complex(x * edited.width, y * edited.height)
+                self._store.faces.add_forgotten(edited.id, place, abs(axis) * scale, moment)
 
     def settle(self, new_faces: set[int]) -> set[int]:
         """Pass on the facts, and delete the faces of overwritten photos that no fact is about.
@@ -135,26 +134,24 @@ class Edits:
     def _twins(self, original: int, successor: int) -> Iterator[tuple[int, int]]:
         old, new = (self._store.faces.in_photo(photo)[0] for photo in (original, successor))
         cosines = self._state.signatures(old) @ self._state.signatures(new).T
-        while cosines.max(initial=0) > SAME_FACE_COSINE:
-            row, column = np.unravel_index(cosines.argmax(), cosines.shape)
-            yield old[row], new[column]
-            cosines[row], cosines[:, column] = 0, 0
+        return ((old[row], new[column]) for row, column in best_pairs(cosines, SAME_FACE_COSINE))
 
     def _copies_of_the_unfound(
         self, original: int, successor: int, twins: dict[int, int]
     ) -> Iterator[tuple[int, int]]:
         """A face that a user drew is still there if only the file's tags have changed."""
         store = self._store
-        faces, alignments = store.faces.in_photo(original)
+        faces, places = store.faces.in_photo(original)
         if len(faces) == len(twins):
             return
         old, new = map(store.photos.with_id, (original, successor))
         if old.pixel_digest != new.pixel_digest or turn_between(old, new) != 1:
             return
-        _, taken = store.faces.in_photo(successor)
-        taken = np.concatenate([taken, store.faces.forgotten_alignments(successor)])
-        for face, alignment in zip(faces, alignments, strict=True):
-            if face not in twins and not (coincidences(taken, alignment) > SAME_FACE_OVERLAP).any():
+        if set(places.moments) != {STILL} and original not in self._overwritten:
+            return  # Videos in which nobody was found are told only by their first frames.
+        found, marked = store.faces.in_photo(successor)[1], store.faces.forgotten_in(successor)
+        for face, *taken in zip(faces, paired(found, places), paired(marked, places), strict=True):
+            if face not in twins and taken == [None, None]:
                 yield face, store.faces.copy_to(face, successor)
 
     def _copy_facts(self, step: Step, face: int, twins: dict[int, int]) -> bool:

@@ -7,8 +7,9 @@ from fusiform.errors import NoFaceError, PhotoError
 from fusiform.io.photos import name_of
 from fusiform.memory import assignment, corrections
 from fusiform.memory.history import Step
-from fusiform.memory.intake import IncomingPhoto, Recorder, stored_faces
+from fusiform.memory.intake import IncomingPhoto, Recorder
 from fusiform.memory.names import person_named
+from fusiform.memory.places import stored_faces
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.memory.store.facts import Dismissal
@@ -19,25 +20,26 @@ DOUBTFUL_LOG_RATIO = -2.0
 
 
 def enroll(
-    step: Step, people: Sequence[tuple[str, list[IncomingPhoto]]], index: int
+    step: Step, people: Sequence[tuple[str, list[IncomingPhoto]]], chosen: int | None
 ) -> list[Enrolment]:
     """Store `people`, each a name and its photos, in `step`. Return a result for each.
 
-    `index` says which face of each photo is theirs, where 0 is the main face.
+    Each photo's `chosen` face, from 1, is theirs. None takes the main face.
     """
     store, recorder, newest = step.store, Recorder(step.state), step.store.faces.newest()
     ids = {}
     for photo in (photo for _, own in people for photo in own):
-        photo.error = photo.error or missing_face(photo, index)
-        if not photo.error:
-            ids[id(photo)] = recorder.record(photo, only=index)
+        photo.error = photo.error or missing_face(photo, chosen)
+        if photo.encoded and not photo.error:
+            ids[id(photo)] = recorder.record(photo, only=photo.encoded.index_of(chosen))
     recorder.finish()  # Only now do the faces of edited photos have their old ids and names.
     enrolments = []
     for name, photos in people:
         faces: dict[int, IncomingPhoto] = {}
         for photo in photos:
             if photo.encoded and not photo.error:
-                face = stored_faces(store, ids[id(photo)], photo.encoded.detections)[index]
+                stored = stored_faces(store, ids[id(photo)], photo.encoded)
+                face = stored[photo.encoded.index_of(chosen)]
                 assert face
                 photo.error = _taken_face(store, photo, face, name)
                 if not photo.error:
@@ -53,16 +55,16 @@ def enroll(
     return enrolments
 
 
-def add_drawn(step: Step, photo: IncomingPhoto, name: str | None) -> int:
-    """Store the first face of an encoded `photo` in `step`, with any `name`, and return its id.
+def add_drawn(step: Step, photo: IncomingPhoto, index: int, name: str | None) -> int:
+    """In `step`, store the face of `photo` with this `index`, and any `name`. Return its id.
 
     If the memory has a face there already, it is that one, and is no longer dismissed.
     """
     assert photo.encoded
     store, recorder, newest = step.store, Recorder(step.state), step.store.faces.newest()
-    stored = recorder.record(photo, only=0)
+    stored = recorder.record(photo, only=index)
     recorder.finish()
-    face = stored_faces(store, stored, photo.encoded.detections)[0]
+    face = stored_faces(store, stored, photo.encoded)[index]
     assert face
     if face > newest:
         step.note_drawn(face)
@@ -74,13 +76,13 @@ def add_drawn(step: Step, photo: IncomingPhoto, name: str | None) -> int:
     return face
 
 
-def missing_face(photo: IncomingPhoto, index: int) -> PhotoError | None:
-    """Return the error to give if an encoded `photo` has no face with this `index`."""
+def missing_face(photo: IncomingPhoto, chosen: int | None) -> PhotoError | None:
+    """Return the error to give if an encoded `photo` lacks the `chosen` face, from 1, or any."""
     count = len(photo.encoded.detections) if photo.encoded else 0
     if not count:
         return NoFaceError(name_of(photo.source))
-    if index >= count:
-        return PhotoError(name_of(photo.source), f"there is no face {index + 1}; it shows {count}")
+    if chosen and chosen > count:
+        return PhotoError(name_of(photo.source), f"there is no face {chosen}; it shows {count}")
     return None
 
 

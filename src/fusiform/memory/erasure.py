@@ -4,14 +4,17 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from fusiform.errors import PhotoError
 from fusiform.io import orientation, sidecars
 from fusiform.io.folders import name_key
 from fusiform.io.orientation import Area
+from fusiform.io.xmp import NOWHERE, Region
 from fusiform.memory import queries
 from fusiform.memory.file_identity import describe_if_old
 from fusiform.memory.history import Step
+from fusiform.memory.moments import is_on_cover
 from fusiform.memory.names import Who
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
@@ -33,6 +36,8 @@ class Plan:
     """Of the people who have no other confirmed face."""
     areas: dict[int, list[Area]]
     """Where the `faces` are displayed, by photo."""
+    others: dict[int, set[str]]
+    """The names that stay in each of those photos."""
 
 
 def plan(store: Store, who: Who) -> Plan:
@@ -42,13 +47,15 @@ def plan(store: Store, who: Who) -> Plan:
     confirmed = wanted & store.facts.confirmed_in(photos)
     people = set(filter(None, map(store.facts.confirmed_person, confirmed)))
     gone = [one for one in people if wanted.issuperset(store.facts.confirmed_faces(one))]
-    unsure, areas = [], {}
+    unsure, areas, others = [], {}, {}
     for photo, everyone in queries.remembered_faces(store, photos).items():
         stored, own = store.photos.with_id(photo), [face for face in everyone if face.id in wanted]
-        areas[photo] = [orientation.area_of(face.box, stored.width, stored.height) for face in own]
+        boxes = [face.box for face in own if is_on_cover(face)]
+        areas[photo] = [orientation.area_of(box, stored.width, stored.height) for box in boxes]
+        others[photo] = {face.person or "" for face in everyone if face.id not in wanted}
         unsure += [face.id or 0 for face in own if who.kind == "person" and face.confidence < SURE]
     names = [name.name for name in map(store.facts.name_of, gone) if name]
-    return Plan(faces, len(confirmed), unsure, names, areas)
+    return Plan(faces, len(confirmed), unsure, names, areas, others)
 
 
 def preview(store: Store, planned: Plan) -> Erasure:
@@ -70,10 +77,18 @@ def clean_sidecars(store: Store, planned: Plan) -> Iterator[PhotoError]:
 
     All are looked at, as an earlier export may have guessed the name elsewhere.
     """
+    identity = store.settings.identity()
+
+    def is_stale(photo: int, region: Region) -> bool:
+        """A keyword has no place by which to tell that it is their former name."""
+        is_ours = region.area == NOWHERE and region.author == identity
+        return is_ours and photo in planned.others and region.name not in planned.others[photo]
+
     for path, photo, _ in store.photos.every_path():
         if planned.names or photo in planned.areas:
             try:
-                sidecars.remove_ours(path, planned.names, planned.areas.get(photo, []))
+                areas = planned.areas.get(photo, [])
+                sidecars.remove_ours(path, planned.names, areas, partial(is_stale, photo))
             except PhotoError as error:
                 if photo in planned.areas:
                     yield error.detached()

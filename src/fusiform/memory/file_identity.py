@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 
 from fusiform.errors import PhotoError
 from fusiform.finders.table import finder_row
-from fusiform.io import orientation
-from fusiform.io.photos import Source, name_of, read
+from fusiform.io import orientation, video
+from fusiform.io.photos import PathLike, Source, name_of, read
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import File, StoredPhoto
 
 LARGEST_FILE = 4 * 2**30
+"""Of a photo. A video may be of any size."""
 MINIATURE_SIDE = 4
 MINIATURE_TOLERANCE = 3
 """In levels of 255: how far resizing or compressing a photo may move its miniature."""
@@ -40,11 +41,17 @@ def file_of(source: Source) -> File | None:
         raise PhotoError(name_of(source), error.strerror or str(error)) from error
     if not stat.S_ISREG(status.st_mode):
         raise PhotoError(name_of(source), "not a file")
-    if status.st_size > LARGEST_FILE:
+    if status.st_size > LARGEST_FILE and not _is_video(source):
         raise PhotoError(name_of(source), "over the limit of 4 GB")
     # Tag editors can keep the modification time, but not the change time.
     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     return File(os.path.abspath(source), stamp)
+
+
+def _is_video(path: PathLike) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        return bool(video.container_of(file.read(16)))
+    return False
 
 
 def digest_of(source: Source) -> bytes:

@@ -1,63 +1,35 @@
 """A photo's way into a memory: `look_up`, then `encode` if it is new, then `Recorder.record`."""
 
-import io
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice, tee
 
-import numpy as np
-from PIL import Image
-
-from fusiform.arrays import Bools, Floats, Points
 from fusiform.batch import Work, attempts
 from fusiform.errors import PhotoError
 from fusiform.finders.table import finder_row
-from fusiform.geometry import crops
-from fusiform.geometry.alignments import Box, coincidences
-from fusiform.geometry.detections import Detections
-from fusiform.geometry.scene import Scene
+from fusiform.geometry.alignments import Box
 from fusiform.io.metadata import date_taken
 from fusiform.io.photos import Source
-from fusiform.memory.edits import SAME_FACE_OVERLAP, Edits
+from fusiform.memory.edits import Edits
+from fusiform.memory.encoded import EncodedPhoto, encode_box, encode_file
 from fusiform.memory.file_identity import (
     describe_if_old,
     digest_of,
     file_of,
-    miniature_of,
-    pixel_digest_of,
 )
+from fusiform.memory.places import forgotten_marks, likeness, paired, stored_faces
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.memory.store.photos import File, StoredPhoto
 from fusiform.perception import Perception
 from fusiform.remote import Client
-from fusiform.sighting import Sighting
 
 BATCH = 256
 COMMIT_SECONDS = 1.0
-THUMBNAIL_SIDE = 128
-THUMBNAIL_ALIGNMENT = np.array([64 + 64j, 84])
-"""Large enough for any encoder to work from, should the photo be gone."""
-
-
-@dataclass(frozen=True, eq=False)
-class EncodedPhoto:
-    """What a memory keeps of a photo, in displayed pixels. Arrays have a row per face."""
-
-    width: int
-    height: int
-    finder: str
-    min_face: float | None
-    """The narrowest face looked for. None if only the main face was taken."""
-    detections: Detections
-    signatures: Floats
-    thumbnails: Sequence[bytes]
-    pixel_digest: bytes = b""
-    miniature: bytes = b""
 
 
 @dataclass
@@ -162,51 +134,27 @@ def _hash_and_encode(
 ) -> list[tuple[bytes, EncodedPhoto]]:
     digests = [digest_of(source) if must_hash else b"" for source in sources]
     sightings = perception.sightings(sources, colour=True)
-    encoded = (_encoded(perception, own) for own in sightings)
+    encoded = (EncodedPhoto.of(own, perception.finder.name) for own in sightings)
     return list(zip(digests, encoded, strict=True))
 
 
-def encode_scene(perception: Perception, scene: Scene) -> EncodedPhoto:
-    """Return the faces of a `scene` in colour, as `perception` finds and encodes them."""
-    detections = perception.detect(scene)
-    signatures = perception.signatures(scene, detections.alignments)
-    return _encoded(perception, Sighting(scene, detections, signatures))
+def encode_drawn(
+    perception: Perception, photo: IncomingPhoto, box: Box, time: float | None, page: int | None
+) -> int:
+    """Encode a `photo` from `look_up` with the face that a user drew, and return that face's row.
 
-
-def encode_with_box(perception: Perception, source: Source, box: Box) -> EncodedPhoto:
-    """Do as `encode_scene` for `source`, with the face that a user drew in `box` put first.
-
-    Raises `PhotoError` if it cannot be read, and `ValueError` if the box is tiny or off the photo.
+    The other parameters and the errors are those of `encode_box`.
     """
-    scene = Scene(perception.read(source, colour=True))
-    drawn, found = perception.in_boxes(scene, [box]), perception.detect(scene)
-    others = found[coincidences(found.alignments, drawn.alignments[0]) <= SAME_FACE_OVERLAP]
-    detections = Detections.concatenate([drawn, others])
-    signatures = perception.signatures(scene, detections.alignments)
-    return _encoded(perception, Sighting(scene, detections, signatures))
-
-
-def _encoded(perception: Perception, sighting: Sighting) -> EncodedPhoto:
-    photo, detections, signatures = sighting.scene.photo, sighting.detections, sighting.signatures
-    assert signatures is not None
-    return EncodedPhoto(
-        width=photo.width,
-        height=photo.height,
-        finder=perception.finder.name,
-        min_face=photo.min_face,
-        detections=detections.scaled(photo.reduction),
-        signatures=signatures,
-        thumbnails=[_thumbnail(*view) for view in sighting.portraits()],
-        pixel_digest=pixel_digest_of(photo.pixels),
-        miniature=miniature_of(photo.pixels),
-    )
-
-
-def _thumbnail(scene: Scene, alignment: Points) -> bytes:
-    file = io.BytesIO()
-    face = crops.crop(scene.photo.pixels, alignment, THUMBNAIL_SIDE, THUMBNAIL_ALIGNMENT)
-    Image.fromarray(face).save(file, "JPEG", quality=85)
-    return file.getvalue()
+    drawn = encode_box(perception, photo.source, box, time, page)
+    if photo.stored:
+        photo.encoded = drawn
+        return 0
+    # It may be an edit, whose other faces have names to inherit.
+    whole, calibration = encode_file(perception, photo.source), perception.encoder.calibration
+    merits = partial(likeness, calibration, whole.signatures, drawn.signatures)
+    (found,) = paired(whole.places, drawn.places, merits)
+    photo.encoded = whole.with_face(drawn) if found is None else whole
+    return len(whole.detections) if found is None else found
 
 
 def in_batches(photos: Iterable[IncomingPhoto]) -> Iterator[list[IncomingPhoto]]:
@@ -255,17 +203,18 @@ class Recorder:
             assert incoming.stored
             if not incoming.stored.is_date_read:  # So it is from an earlier release.
                 self._read_date(incoming.stored.id, incoming.source)
-                if len(store.faces.forgotten_alignments(incoming.stored.id)):
+                if store.faces.forgotten_in(incoming.stored.id).moments:
                     describe_if_old(store, incoming.stored, [incoming.source])
             if file and incoming.digest:
                 self._link(file, incoming.stored.id)
             return incoming.stored.id
         photo, is_edit = self._add_photo(incoming, encoded)
-        if only is not None:
-            store.faces.unmark_forgotten(photo, encoded.detections.alignments[only, 0])
+        if only is not None and (mark := forgotten_marks(store, photo, encoded)[only]) is not None:
+            alignments, moments = store.faces.forgotten_in(photo)
+            store.faces.unmark_forgotten(photo, alignments[mark, 0], moments[mark])
         if only is None or is_edit:
             self._new_faces.update(add_missing_faces(store, photo, encoded))
-        if only is not None and not stored_faces(store, photo, encoded.detections)[only]:
+        if only is not None and not stored_faces(store, photo, encoded)[only]:
             self._new_faces.add(_add_face(store, photo, encoded, only))
         if file:
             self._link(file, photo)
@@ -289,7 +238,7 @@ class Recorder:
         photo = known.id if known else photos.add(digest, encoded.width, encoded.height)
         if not (known and known.is_date_read):
             self._read_date(photo, incoming.source)
-        if not incoming.file:
+        if not (incoming.file and encoded.min_face):
             return photo, False
         photos.describe(photo, encoded.pixel_digest, encoded.miniature)
         stored = photos.with_id(photo)
@@ -318,30 +267,15 @@ def add_missing_faces(store: Store, photo: int, encoded: EncodedPhoto) -> list[i
     """Store the `encoded` faces that `photo` lacks in `store`, unless forgotten. Return the ids."""
     if encoded.min_face:
         store.photos.mark_searched(photo, encoded.finder, encoded.min_face)
-    stored = stored_faces(store, photo, encoded.detections)
-    wanted = np.flatnonzero(~are_forgotten(store, photo, encoded.detections)).tolist()
-    return [_add_face(store, photo, encoded, index) for index in wanted if not stored[index]]
+    known = zip(
+        stored_faces(store, photo, encoded), forgotten_marks(store, photo, encoded), strict=True
+    )
+    return [
+        _add_face(store, photo, encoded, at) for at, own in enumerate(known) if own == (None, None)
+    ]
 
 
 def _add_face(store: Store, photo: int, encoded: EncodedPhoto, index: int) -> int:
     detection, signature = encoded.detections[index], encoded.signatures[index]
-    return store.faces.add(photo, detection, signature, encoded.thumbnails[index])
-
-
-def stored_faces(store: Store, photo: int, detections: Detections) -> list[int | None]:
-    """Return, for each of `detections` in `photo`, the face that `store` has there, if any."""
-    faces, places = store.faces.in_photo(photo)
-    return [None if row is None else faces[row] for row in _same_places(places, detections)]
-
-
-def are_forgotten(store: Store, photo: int, detections: Detections) -> Bools:
-    """Return, for each of `detections` in `photo`, whether `store` forgot a face there."""
-    rows = _same_places(store.faces.forgotten_alignments(photo), detections)
-    return np.array([row is not None for row in rows], bool)
-
-
-def _same_places(places: Points, detections: Detections) -> list[int | None]:
-    if not len(places):
-        return [None] * len(detections)
-    shares = (coincidences(places, alignment) for alignment in detections.alignments)
-    return [int(own.argmax()) if own.max() > SAME_FACE_OVERLAP else None for own in shares]
+    moment = encoded.places.moments[index]
+    return store.faces.add(photo, detection, signature, encoded.thumbnails[index], moment)

@@ -91,13 +91,13 @@ def _still_open(
     state: MemoryState, faces: list[int], person: int, better: Collection[int]
 ) -> list[int]:
     everyone = state.store.assignments.in_photos(state.store.photos.showing(faces))
-    taken = {other.photo for other in everyone if other.person == person}
+    taken = [other for other in everyone if other.person == person]
     return [
         face.face
         for face in everyone
         if face.face in faces
         and face.face
-        and face.photo not in taken
+        and not any(map(face.is_beside, taken))
         and person not in face.barred_people
         and face.barred_people.issuperset(better)
     ]

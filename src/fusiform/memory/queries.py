@@ -9,24 +9,37 @@ import numpy as np
 
 from fusiform.geometry.listing import prominence
 from fusiform.memory import assignment, dates
-from fusiform.memory.intake import EncodedPhoto, are_forgotten, stored_faces
+from fusiform.memory.encoded import EncodedPhoto
+from fusiform.memory.moments import in_order
 from fusiform.memory.names import Who, group_label
+from fusiform.memory.places import forgotten_marks, stored_faces
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store import Store
 from fusiform.memory.store.assignments import Assignment
 from fusiform.memory.store.photos import StoredPhoto
-from fusiform.results import Candidate, FaceFields, Faces, Person, RecognisedFace, face_fields
+from fusiform.results import (
+    Candidate,
+    FaceFields,
+    Faces,
+    Moment,
+    Person,
+    RecognisedFace,
+    face_fields,
+)
 
 
 def remembered_faces(store: Store, photos: Collection[int]) -> dict[int, list[RecognisedFace]]:
-    """Return the faces that `store` has for each of `photos`, main face first."""
+    """Return the faces that `store` has for each of `photos`, main face first or by time."""
     listing = store.listings.faces_in(photos)
     detections, sizes = listing.detections, (listing.photo_widths, listing.photo_heights)
     fields, faces = face_fields(detections, *sizes), defaultdict(list)
     prominences = prominence(detections.alignments, detections.scores, *sizes)
-    for index in np.argsort(-prominences, kind="stable").tolist():
+    order = np.argsort(-prominences, kind="stable").tolist()
+    for index in sorted(order, key=lambda index: in_order(listing.moments[index])):
         photo, face, name, group, confidence = listing.identities[index]
-        faces[photo].append(_recognised(fields[index], name, group, confidence, face))
+        faces[photo].append(
+            _recognised(fields[index], listing.moments[index], name, group, confidence, face)
+        )
     return faces
 
 
@@ -41,9 +54,12 @@ def identified_faces(
     store, photo = state.store, stored.id if stored else 0
     fixed = store.assignments.in_photos([photo]) if stored else []
     by_id = {face.face: face for face in fixed}
-    ids = stored_faces(store, photo, encoded.detections)
-    faces = [by_id.get(face) or Assignment(face, photo) for face in ids]
-    is_forgotten = are_forgotten(store, photo, encoded.detections)
+    ids, moments = stored_faces(store, photo, encoded), encoded.places.moments
+    faces = [
+        by_id.get(face) or Assignment(face, photo, moment=moment)
+        for face, moment in zip(ids, moments, strict=True)
+    ]
+    is_forgotten = [mark is not None for mark in forgotten_marks(store, photo, encoded)]
     new = [at for at, face in enumerate(faces) if face.face is None and not is_forgotten[at]]
     templates = state.calibration.faces(encoded.signatures, encoded.detections.qualities)
     assignment.guess_people(state, [faces[at] for at in new], templates[np.array(new, int)], fixed)
@@ -55,7 +71,9 @@ def identified_faces(
     for at, (own, face) in enumerate(zip(fields, faces, strict=True)):
         if face.face is None or face.face in by_id:
             name, template = _name(store, face.person), templates[at : at + 1]
-            one = _recognised(own, name, face.stranger_group, face.probability, face.face)
+            one = _recognised(
+                own, moments[at], name, face.stranger_group, face.probability, face.face
+            )
             if candidates and not is_forgotten[at]:
                 best = state.gallery.candidates(template, candidates, face.barred_people)
                 listed = (Candidate(_name(store, who) or "", sure) for who, sure in best)
@@ -71,6 +89,7 @@ def _name(store: Store, person: int | None) -> str | None:
 
 def _recognised(
     fields: FaceFields,
+    moment: Moment,
     name: str | None,
     group: int | None,
     confidence: float,
@@ -78,7 +97,12 @@ def _recognised(
 ) -> RecognisedFace:
     person = name or (group_label(group) if group else None)
     return RecognisedFace(
-        **fields, person=person, familiar=name is not None, confidence=confidence, id=face
+        **fields,
+        **moment._asdict(),
+        person=person,
+        familiar=name is not None,
+        confidence=confidence,
+        id=face,
     )
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,13 +13,16 @@ from fusiform.geometry.alignments import coincidences
 from fusiform.geometry.scene import Scene
 from fusiform.io.photos import read
 from fusiform.memory import intake
-from fusiform.memory.edits import SAME_FACE_OVERLAP
+from fusiform.memory.encoded import THUMBNAIL_ALIGNMENT, EncodedPhoto
 from fusiform.memory.file_identity import digest_of, file_of
-from fusiform.memory.intake import THUMBNAIL_ALIGNMENT, EncodedPhoto
+from fusiform.memory.moments import STILL
+from fusiform.memory.places import SAME_FACE_OVERLAP, best_pairs, likeness, paired
 from fusiform.memory.store import Store
+from fusiform.memory.store.faces import Places
 from fusiform.memory.store.photos import StoredPhoto
 from fusiform.parallel import ordered_map
 from fusiform.perception import Perception
+from fusiform.sighting import Sighting
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +36,7 @@ class _PhotoToEncode:
     stored: StoredPhoto
     paths: list[str]
     faces: list[int]
-    alignments: Points
+    places: Places
     thumbnails: list[bytes]
 
 
@@ -63,7 +67,8 @@ def reencode(store: Store, perception: Perception, jobs: int | None) -> int:
             continue
         store.photos.describe(photo.stored.id, encoded.pixel_digest, encoded.miniature)
         for row, at in outcome.found_as.items():
-            store.faces.move(photo.faces[row], encoded.detections[at], encoded.thumbnails[at])
+            view = encoded.detections[at], encoded.thumbnails[at], encoded.places.moments[at]
+            store.faces.move(photo.faces[row], *view)
         if photo.stored.finder:
             intake.add_missing_faces(store, photo.stored.id, encoded)
     return missing
@@ -73,44 +78,53 @@ def _load(store: Store) -> Iterator[_PhotoToEncode]:
     last = 0
     while block := store.photos.after(last, REPORT_EVERY):
         for photo in block:
-            faces, alignments = store.faces.in_photo(photo.id)
+            faces, places = store.faces.in_photo(photo.id)
             thumbnails = [store.faces.thumbnail(face) for face in faces]
-            yield _PhotoToEncode(photo, store.photos.paths(photo.id), faces, alignments, thumbnails)
+            yield _PhotoToEncode(photo, store.photos.paths(photo.id), faces, places, thumbnails)
         last = block[-1].id
 
 
 def _encode(perception: Perception, photo: _PhotoToEncode) -> _Outcome:
-    signatures = np.empty((len(photo.faces), perception.encoder.dimensions), np.float32)
-    scene = _scene(perception, photo)
-    if scene is None:
-        for row, thumbnail in enumerate(photo.thumbnails):
-            own = Scene(read(thumbnail, colour=True))
-            signatures[row] = perception.signatures(own, THUMBNAIL_ALIGNMENT[None])[0]
-        return _Outcome(signatures, None, {})
-    encoded = intake.encode_scene(perception, scene)
+    sighting, (alignments, moments) = _sighting(perception, photo), photo.places
+    if sighting is None:
+        return _Outcome(_from_thumbnails(perception, photo), None, {})
+    encoded, scene = EncodedPhoto.of(sighting, perception.finder.name), sighting.scene
+    if {*moments, *encoded.moments} - {STILL}:
+        signatures = _from_thumbnails(perception, photo)
+        merits = partial(likeness, perception.encoder.calibration, signatures, encoded.signatures)
+        rows = paired(photo.places, encoded.places, merits)
+        found_as = {row: at for at, row in enumerate(rows) if row is not None}
+    else:
+        signatures = np.empty((len(photo.faces), perception.encoder.dimensions), np.float32)
+        found_as = dict(_matches(alignments, encoded.detections.alignments))
+        lost = [row for row in range(len(photo.faces)) if row not in found_as]
+        signatures[lost] = perception.signatures(scene, alignments[lost] / scene.photo.reduction)
     # An encoder does best on the alignments of the finder that its later photos will get.
-    found_as = dict(_matches(photo.alignments, encoded.detections.alignments))
     signatures[list(found_as)] = encoded.signatures[list(found_as.values())]
-    lost = [row for row in range(len(photo.faces)) if row not in found_as]
-    signatures[lost] = perception.signatures(scene, photo.alignments[lost] / scene.photo.reduction)
     return _Outcome(signatures, encoded, found_as)
 
 
+def _from_thumbnails(perception: Perception, photo: _PhotoToEncode) -> Floats:
+    signatures = np.empty((len(photo.faces), perception.encoder.dimensions), np.float32)
+    for row, thumbnail in enumerate(photo.thumbnails):
+        scene = Scene(read(thumbnail, colour=True))
+        signatures[row] = perception.signatures(scene, THUMBNAIL_ALIGNMENT[None])[0]
+    return signatures
+
+
 def _matches(old: Points, new: Points) -> Iterator[tuple[int, int]]:
-    shares = np.reshape([coincidences(new, alignment) for alignment in old], (len(old), len(new)))
+    shares = coincidences(new[None], old[:, None])
     resizing = np.divide.outer(abs(old[:, 1]), abs(new[:, 1]))
     shares[np.maximum(resizing, 1 / resizing) > MOST_RESIZING] = 0
-    while shares.max(initial=0) > SAME_FACE_OVERLAP:
-        row, column = map(int, np.unravel_index(shares.argmax(), shares.shape))
-        yield row, column
-        shares[row], shares[:, column] = 0, 0
+    return best_pairs(shares, SAME_FACE_OVERLAP)
 
 
-def _scene(perception: Perception, photo: _PhotoToEncode) -> Scene | None:
+def _sighting(perception: Perception, photo: _PhotoToEncode) -> Sighting | None:
     for path in photo.paths:
         try:
             if file_of(path) and digest_of(path) == photo.stored.digest:
-                return Scene(perception.read(path, colour=True))
+                (sighting,) = perception.sightings([path], colour=True)
+                return sighting
         except PhotoError:
             continue
     return None

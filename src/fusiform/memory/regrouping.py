@@ -27,6 +27,7 @@ def regroup(
     photos: Sequence[int] = (),
     apart: Iterable[tuple[int, int]] = (),
     elsewhere: float = 0,
+    together: Iterable[tuple[int, int]] = (),
 ) -> Ints:
     """Group strangers by agglomerative clustering.
 
@@ -35,11 +36,13 @@ def regroup(
     faces, calibration
         A template for each face, and the encoder's calibration.
     photos
-        Each face's photo. Every photo that two groups share counts against merging them.
+        Each face's photo, or 0. Every photo that two groups share counts against merging them.
     apart
         Pairs of rows that must not share a group.
     elsewhere
         The support of the strangers who are not among `faces`, and raise the bar as these do.
+    together
+        Pairs of rows that count as if they alone shared a photo, such as two faces in a video.
 
     Returns
     -------
@@ -47,6 +50,9 @@ def regroup(
         For each face, the root of its group: the row of one of the members.
     """
     groups = _Agglomeration(faces, calibration, photos, apart, elsewhere)
+    for number, pair in enumerate(together, 1):
+        for row in pair:
+            groups.photos[row].add(-number)
     changed = groups.live()
     # A burst of near copies fills its own neighbour lists, so merged groups look again.
     while len(changed):
@@ -85,7 +91,7 @@ class _Agglomeration:
         self.templates, self.lengths = faces[self.roots], faces.supports.copy()
         self.met, self.elsewhere = 0.0, elsewhere
         counts = Counter(photos)
-        shared = {row: {photo} for row, photo in enumerate(photos) if counts[photo] > 1}
+        shared = {row: {photo} for row, photo in enumerate(photos) if photo and counts[photo] > 1}
         self.photos: dict[int, set[int]] = defaultdict(set, shared)
         self.separations: dict[int, set[int]] = defaultdict(set)
         for number, pair in enumerate(apart):

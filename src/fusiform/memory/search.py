@@ -7,7 +7,8 @@ import numpy as np
 
 from fusiform.arrays import Floats, logistic
 from fusiform.memory import assignment, queries
-from fusiform.memory.intake import EncodedPhoto, stored_faces
+from fusiform.memory.encoded import EncodedPhoto
+from fusiform.memory.places import stored_faces
 from fusiform.memory.state import MemoryState
 from fusiform.memory.store.assignments import Assignment
 from fusiform.memory.store.photos import StoredPhoto
@@ -38,7 +39,7 @@ def search(
     if top:
         return _nearest(state, query, top)
     face, assignments = Assignment(None, 0), state.store.assignments
-    own = stored_faces(state.store, stored.id, encoded.detections)[index] if stored else None
+    own = stored_faces(state.store, stored.id, encoded)[index] if stored else None
     if known := assignments.with_bars([own] if own else []):
         (face,) = known
     else:

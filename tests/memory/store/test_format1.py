@@ -61,7 +61,7 @@ def test_every_row_of_every_table_is_kept(old_file):
     assert dict(after.pop("sqlite_sequence")) == counters
     assert [step[:2] for step in after.pop("history")] == [s[:2] for s in before.pop("history")]
     assert after.pop("faces") == [
-        (*face, face[6] * min(face[4] / 48, 1), None) for face in before.pop("faces")
+        (*face, face[6] * min(face[4] / 48, 1), *[None] * 5) for face in before.pop("faces")
     ]
     assert after.pop("photos") == [
         (*photo, photo[4] and "consensus", None, None, None, 0) for photo in before.pop("photos")
@@ -73,6 +73,7 @@ def test_every_row_of_every_table_is_kept(old_file):
         (group, total, size, 0) for group, size, total in before.pop("stranger_groups")
     ]
     assert after.pop("assignments") == [(*row, 1, 0) for row in before.pop("assignments")]
+    assert after.pop("forgotten") == [(*row, *[None] * 4) for row in before.pop("forgotten")]
     assert dict(after.pop("settings"))["finder"] == dict(before.pop("settings"))["finder"]
     assert after == before
 

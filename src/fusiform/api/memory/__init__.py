@@ -7,6 +7,9 @@ from fusiform.api.memory.enrolling import Enrolling
 from fusiform.api.memory.looking_up import LookingUp
 from fusiform.api.memory.recognising import Recognising
 from fusiform.api.memory.upkeep import Upkeep
+from fusiform.geometry.alignments import Box
+from fusiform.io.photos import Source
+from fusiform.memory.intake import IncomingPhoto
 from fusiform.memory.state import MemoryState
 
 
@@ -62,3 +65,11 @@ def transaction(memory: Memory, *, write: bool) -> AbstractContextManager[Memory
         It gives a working state that matches the file, and raises `StoreError` if SQLite fails.
     """
     return memory._transaction(write=write)
+
+
+def take_in_drawn(memory: Memory, photo: Source, box: Box) -> tuple[IncomingPhoto, int]:
+    """Do the work of `Memory.add_face` on a `box` of a `photo`, but store nothing in `memory` yet.
+
+    It returns what `enrolment.add_drawn` takes, and raises as that method does.
+    """
+    return memory._take_in_drawn(photo, box)

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from typing import Self
 
 from fusiform.encoders.interface import EncoderLike
+from fusiform.errors import RequestError
+from fusiform.geometry.alignments import Box
 from fusiform.io.photos import PathLike, Source
 from fusiform.memory import (
     history,
@@ -76,6 +78,18 @@ class MemoryBase:
             jobs=self._jobs,
             client=client,
         )
+
+    def _take_in_drawn(
+        self, source: Source, box: Box, time: float | None = None, page: int | None = None
+    ) -> tuple[IncomingPhoto, int]:
+        (incoming,) = intake.look_up(self._store, [source], by_digest=True)
+        if incoming.error:
+            raise incoming.error
+        perception = self._models.perception()
+        try:
+            return incoming, intake.encode_drawn(perception, incoming, box, time, page)
+        except ValueError as error:
+            raise RequestError(str(error)) from error
 
     @contextmanager
     def _step(self, summary: str) -> Iterator[Step]:

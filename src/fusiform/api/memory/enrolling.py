@@ -10,7 +10,7 @@ from fusiform.errors import DataError, RequestError
 from fusiform.geometry.alignments import Box
 from fusiform.io.folders import Sources, expand, name_key, people_in
 from fusiform.io.photos import PathLike, Source, name_of
-from fusiform.memory import enrolment, intake
+from fusiform.memory import enrolment
 from fusiform.memory.names import clean_name
 from fusiform.results import Enrolment
 
@@ -18,7 +18,7 @@ from fusiform.results import Enrolment
 class Enrolling(MemoryBase):
     """The methods of `Memory` that enrol."""
 
-    def enroll(self, name: str, photos: Sources, *, face: int = 1) -> Enrolment:
+    def enroll(self, name: str, photos: Sources, *, face: int | None = None) -> Enrolment:
         """Teach the memory that each photo's main face is one person.
 
         Parameters
@@ -28,7 +28,8 @@ class Enrolling(MemoryBase):
         photos
             One photo or several, or folders, which are read recursively.
         face
-            Which face of each photo is theirs, from 1, in the order of `find_faces`.
+            Which face of each photo is theirs, from 1, in the order of `find_faces`. By default
+            it is the main face, which in a video is the one seen for longest.
 
         Returns
         -------
@@ -48,7 +49,9 @@ class Enrolling(MemoryBase):
             raise next(iter(learned.errors), RequestError(f"no photos were given for {name}"))
         return learned
 
-    def enroll_many(self, people: Mapping[str, Sources], *, face: int = 1) -> list[Enrolment]:
+    def enroll_many(
+        self, people: Mapping[str, Sources], *, face: int | None = None
+    ) -> list[Enrolment]:
         """Enrol several people as one step.
 
         Parameters
@@ -68,7 +71,7 @@ class Enrolling(MemoryBase):
         RequestError
             If a name is blank, over 200 characters, not text or a group's label, or `face` < 1.
         """
-        if face < 1:
+        if face is not None and face < 1:
             raise RequestError("a photo's faces are counted from 1")
         photos = [(clean_name(name), list(expand(own))) for name, own in people.items()]
         sources = (source for _, own in photos for source in own)
@@ -76,7 +79,7 @@ class Enrolling(MemoryBase):
         encoded = [(name, list(islice(incoming, len(own)))) for name, own in photos]
         whom = photos[0][0] if len(photos) == 1 else f"{len(photos)} people"
         with self._step(f"enroll {whom}") as step:
-            return enrolment.enroll(step, encoded, face - 1)
+            return enrolment.enroll(step, encoded, face)
 
     def enroll_folders(self, folder: PathLike) -> list[Enrolment]:
         """Enrol each subfolder's photos under the subfolder's name, as one step.
@@ -129,7 +132,15 @@ class Enrolling(MemoryBase):
             raise DataError(f"{os.fspath(folder)} is not a folder with photos")
         return self.enroll_many(people)
 
-    def add_face(self, photo: Source, box: Box, name: str | None = None) -> int:
+    def add_face(
+        self,
+        photo: Source,
+        box: Box,
+        name: str | None = None,
+        *,
+        time: float | None = None,
+        page: int | None = None,
+    ) -> int:
         """Add a face that was missed, as a step that can be undone.
 
         Parameters
@@ -140,6 +151,8 @@ class Enrolling(MemoryBase):
             The face's x, y, width and height, in pixels of the photo as displayed.
         name
             Whose it is, whatever was said before. With none, it is guessed as in a scan.
+        time, page
+            The second of a video, or the page of a TIFF from 1, that the box is in.
 
         Returns
         -------
@@ -151,16 +164,9 @@ class Enrolling(MemoryBase):
         PhotoError
             If the photo cannot be read.
         RequestError
-            If the box is tiny or off the photo, or the name is not valid.
+            If the box is tiny or not in the file, or the name is not valid.
         """
         name = None if name is None else clean_name(name)
-        (incoming,) = intake.look_up(self._store, [photo], by_digest=True)
-        if incoming.error:
-            raise incoming.error
-        perception = self._models.perception()
-        try:
-            incoming.encoded = intake.encode_with_box(perception, photo, box)
-        except ValueError as error:
-            raise RequestError(str(error)) from error
+        incoming, index = self._take_in_drawn(photo, box, time, page)
         with self._step(f"draw {name or 'a face'}") as step:
-            return enrolment.add_drawn(step, incoming, name)
+            return enrolment.add_drawn(step, incoming, index, name)

@@ -65,7 +65,9 @@ class LookingUp(MemoryBase):
             found = queries.listed_photos(store, photos).values()
         return sorted(found, key=lambda faces: faces.photo)
 
-    def search(self, photo: Source, *, face: int = 1, top: int | None = None) -> list[Hit]:
+    def search(
+        self, photo: Source, *, face: int | None = None, top: int | None = None
+    ) -> list[Hit]:
         """Find the memory's photos of a face's person, named or not. Nothing is stored.
 
         Parameters
@@ -73,7 +75,8 @@ class LookingUp(MemoryBase):
         photo
             A path, a file's bytes, a Pillow image or an RGB array.
         face
-            Which of its faces to look for, from 1, in the order of `find_faces`.
+            Which of its faces to look for, from 1, in the order of `find_faces`. By default it is
+            the main face, which in a video is the one seen for longest.
         top
             Give this many of the nearest instead, however unlikely.
 
@@ -89,11 +92,12 @@ class LookingUp(MemoryBase):
         RequestError
             If `face` or `top` is under 1.
         """
-        if face < 1 or (top is not None and top < 1):
+        if any(number is not None and number < 1 for number in (face, top)):
             raise RequestError("`face` and `top` must be at least 1")
         (incoming,) = self._take_in([photo], even_if_searched=True)
-        if error := incoming.error or missing_face(incoming, face - 1):
+        if error := incoming.error or missing_face(incoming, face):
             raise error
         assert incoming.encoded
         with self._transaction(write=False) as state:
-            return search(state, incoming.stored, incoming.encoded, face - 1, top)
+            index = incoming.encoded.index_of(face)
+            return search(state, incoming.stored, incoming.encoded, index, top)

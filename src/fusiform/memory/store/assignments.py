@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fusiform.arrays import Floats, Ints
+from fusiform.memory.moments import STILL, are_together
 from fusiform.memory.store.database import IN, Tables, id_list
+from fusiform.memory.store.faces import MOMENT
+from fusiform.results import Moment
 
 PROBABILITY = "confidence * iif(assignments.person ISNULL, membership, 1)"
 """`Assignment.probability`, for queries."""
@@ -27,6 +30,7 @@ class Assignment:
     membership: float = 1.0
     """The probability that it belongs to `stranger_group`."""
     is_confirmed: bool = False
+    moment: Moment = STILL
     barred_people: set[int] = field(default_factory=set)
     barred_groups: set[int] = field(default_factory=set)
 
@@ -39,6 +43,10 @@ class Assignment:
     def probability(self) -> float:
         """That its person, or else its group, is right."""
         return self.confidence * (self.membership if self.person is None else 1)
+
+    def is_beside(self, other: "Assignment") -> bool:
+        """Return whether it is seen at once with the `other`, and so is probably someone else."""
+        return self.photo == other.photo and are_together(self.moment, other.moment)
 
 
 class Assignments(Tables):
@@ -55,10 +63,13 @@ class Assignments(Tables):
     def _among(self, column: str, ids: Iterable[int]) -> list[Assignment]:
         query = f"""
             SELECT id, photo, assignments.person, stranger_group, confidence, membership,
-                   confirmations.face NOTNULL
+                   confirmations.face NOTNULL, {MOMENT}
             FROM faces JOIN assignments ON assignments.face = id
             LEFT JOIN confirmations ON confirmations.face = id WHERE {column} {IN} ORDER BY id"""
-        found = {row[0]: Assignment(*row) for row in self._db.execute(query, id_list(ids))}
+        found = {}
+        for row in self._db.execute(query, id_list(ids)):
+            found[row[0]] = face = Assignment(*row[:7])
+            face.moment = Moment(*row[7:])
         self._add_bars(found)
         return list(found.values())
 
@@ -108,6 +119,7 @@ class Assignments(Tables):
     def strangers(self, poor_quality: float, among: Iterable[int] | None = None) -> Ints:
         """Return a row for each face over `poor_quality` with no person: id, photo and group or 0.
 
+        The photo is 0 for a face that has a time or a page.
         They may be `among` some faces. They are ordered by content, so that the order of the scan
         does not matter.
         """
@@ -115,9 +127,9 @@ class Assignments(Tables):
         if among is not None:
             source = "json_each(?) CROSS JOIN assignments ON face = value"
         query = f"""
-            SELECT face, photo, ifnull(stranger_group, 0)
+            SELECT face, iif(time ISNULL AND page ISNULL, photo, 0), ifnull(stranger_group, 0)
             FROM {source} CROSS JOIN faces ON faces.id = face CROSS JOIN photos ON photos.id = photo
-            WHERE person ISNULL AND quality > ? ORDER BY digest, x, y"""
+            WHERE person ISNULL AND quality > ? ORDER BY digest, x, y, time, page"""
         rows = self._db.execute(query, *([] if among is None else [id_list(among)]), poor_quality)
         return np.fromiter(rows, np.dtype((np.int64, 3)))
 

@@ -1,16 +1,28 @@
 """Faces: where each lies in its photo, its signature and its thumbnail."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fusiform.arrays import Floats, Ints, Points
 from fusiform.geometry import arcface
 from fusiform.geometry.detections import Detections
+from fusiform.memory.moments import STILL
 from fusiform.memory.store.database import IN, Tables, from_blobs, id_list, to_blob
+from fusiform.results import Moment
 
-_DETECTION = "x, y, width, tilt, score, quality, landmarks"
+MOMENT = "start_time, end_time, time, page"
+"""The columns of a `Moment`."""
+_DETECTION = f"x, y, width, tilt, score, quality, landmarks, {MOMENT}"
+_VALUES = ", ".join("?" * len(_DETECTION.split(",")))
+
+
+class Places(NamedTuple):
+    """Where some faces are in a file, and when."""
+
+    alignments: Points
+    moments: Sequence[Moment]
 
 
 def to_alignments(rows: Sequence[Sequence[float]]) -> Points:
@@ -34,19 +46,26 @@ def to_detections(rows: Sequence[Sequence[Any]]) -> Detections:
 class FaceTables(Tables):
     """The tables `faces`, `signatures`, `thumbnails` and `forgotten`, in displayed pixels."""
 
-    def add(self, photo: int, detection: Detections, signature: Floats, thumbnail: bytes) -> int:
+    def add(
+        self,
+        photo: int,
+        detection: Detections,
+        signature: Floats,
+        thumbnail: bytes,
+        moment: Moment = STILL,
+    ) -> int:
         """Store one `detection` in `photo` as a face, assigned to nobody yet, and return its id."""
-        query = f"INSERT INTO faces (photo, {_DETECTION}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        face = self._db.insert(query, photo, *_to_row(detection))
+        query = f"INSERT INTO faces (photo, {_DETECTION}) VALUES (?, {_VALUES})"
+        face = self._db.insert(query, photo, *_to_row(detection), *moment)
         self._db.execute("INSERT INTO thumbnails VALUES (?, ?)", face, thumbnail)
         self._db.execute("INSERT INTO signatures VALUES (?, ?)", face, to_blob(signature))
         self._db.execute("INSERT INTO assignments (face) VALUES (?)", face)
         return face
 
-    def move(self, face: int, detection: Detections, thumbnail: bytes) -> None:
+    def move(self, face: int, detection: Detections, thumbnail: bytes, moment: Moment) -> None:
         """Move `face` to another `detection` of it, which the `thumbnail` shows."""
-        query = f"UPDATE faces SET ({_DETECTION}) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
-        self._db.execute(query, *_to_row(detection), face)
+        query = f"UPDATE faces SET ({_DETECTION}) = ({_VALUES}) WHERE id = ?"
+        self._db.execute(query, *_to_row(detection), *moment, face)
         self._db.execute("REPLACE INTO thumbnails VALUES (?, ?)", face, thumbnail)
 
     def copy_to(self, face: int, photo: int) -> int:
@@ -89,10 +108,17 @@ class FaceTables(Tables):
         """Return the highest id of a face, or 0."""
         return self._db.value("SELECT max(id) FROM faces") or 0
 
-    def in_photo(self, photo: int) -> tuple[list[int], Points]:
-        """Return the ids and alignments of the faces of `photo`."""
-        rows = self._db.rows("SELECT id, x, y, width, tilt FROM faces WHERE photo = ?", photo)
-        return [row[0] for row in rows], to_alignments([row[1:] for row in rows])
+    def in_photo(self, photo: int) -> tuple[list[int], Places]:
+        """Return the ids and places of the faces of `photo`."""
+        query = f"SELECT id, x, y, width, tilt, {MOMENT} FROM faces WHERE photo = ?"
+        rows = self._db.rows(query, photo)
+        return [row[0] for row in rows], _to_places([row[1:] for row in rows])
+
+    def moments(self, faces: Iterable[int]) -> dict[int, tuple[int, Moment]]:
+        """Return the photo and the moment of each of `faces`."""
+        query = f"SELECT id, photo, {MOMENT} FROM faces WHERE id {IN}"
+        rows = self._db.execute(query, id_list(faces))
+        return {face: (photo, Moment(*moment)) for face, photo, *moment in rows}
 
     def alignment(self, face: int) -> Points | None:
         """Return the alignment of `face`, if it is stored."""
@@ -145,22 +171,30 @@ class FaceTables(Tables):
 
     def mark_forgotten(self, faces: Iterable[int]) -> None:
         """Record where `faces` lie, so that scans pass over those places."""
-        query = f"INSERT INTO forgotten SELECT photo, x, y, width FROM faces WHERE id {IN}"
+        query = f"""
+            INSERT INTO forgotten SELECT photo, x, y, width, {MOMENT} FROM faces WHERE id {IN}"""
         self._db.execute(query, id_list(faces))
 
-    def forgotten_alignments(self, photo: int) -> Points:
-        """Return the places of the faces that were forgotten in `photo`, as upright alignments."""
-        query = "SELECT x, y, width, 0 FROM forgotten WHERE photo = ?"
-        return to_alignments(self._db.rows(query, photo))
+    def forgotten_in(self, photo: int) -> Places:
+        """Return the places of the faces that were forgotten in `photo`, as if upright."""
+        query = f"SELECT DISTINCT x, y, width, 0, {MOMENT} FROM forgotten WHERE photo = ?"
+        return _to_places(self._db.rows(query, photo))
 
-    def add_forgotten(self, photo: int, x: float, y: float, width: float) -> None:
-        """Have scans pass over a face of this `width` at `x` and `y` in `photo`."""
-        self._db.execute("INSERT INTO forgotten VALUES (?, ?, ?, ?)", photo, x, y, width)
+    def add_forgotten(self, photo: int, centre: complex, width: float, moment: Moment) -> None:
+        """Have scans pass over a face of this `width` round `centre` in `photo`, at `moment`."""
+        query = "INSERT INTO forgotten VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        self._db.execute(query, photo, centre.real, centre.imag, width, *moment)
 
-    def unmark_forgotten(self, photo: int, centre: complex) -> None:
-        """Let scans look again at the face round `centre` in `photo`."""
-        query = "DELETE FROM forgotten WHERE photo = ? AND max(abs(x - ?), abs(y - ?)) < width / 2"
-        self._db.execute(query, photo, centre.real, centre.imag)
+    def unmark_forgotten(self, photo: int, centre: complex, moment: Moment) -> None:
+        """Let scans look again at the face round `centre` in `photo`, at `moment`."""
+        query = """
+            DELETE FROM forgotten WHERE photo = ? AND max(abs(x - ?), abs(y - ?)) < width / 2
+            AND time IS ? AND ifnull(page, 1) = ?"""
+        self._db.execute(query, photo, centre.real, centre.imag, moment.time, moment.page or 1)
+
+
+def _to_places(rows: Sequence[Sequence[Any]]) -> Places:
+    return Places(to_alignments([row[:4] for row in rows]), [Moment(*row[4:]) for row in rows])
 
 
 def _to_row(detection: Detections) -> tuple[float | bytes, ...]:

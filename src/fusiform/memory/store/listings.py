@@ -9,7 +9,8 @@ from fusiform.arrays import Floats
 from fusiform.geometry.detections import Detections
 from fusiform.memory.store.assignments import PROBABILITY
 from fusiform.memory.store.database import IN, Tables, id_list
-from fusiform.memory.store.faces import to_detections
+from fusiform.memory.store.faces import MOMENT, to_detections
+from fusiform.results import Moment
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class FaceListing:
     photo_heights: Floats
     identities: list[tuple[int, int, str | None, int | None, float]]
     """The photo, the face, its person's name, its stranger group, and the confidence."""
+    moments: list[Moment]
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,13 @@ class Listings(Tables):
         """Return the faces of `photos`, with who they are."""
         query = f"""
             SELECT x, y, faces.width, tilt, score, quality, landmarks, photos.width, height,
-                   photo, faces.id, name, stranger_group, {PROBABILITY}
+                   photo, faces.id, name, stranger_group, {PROBABILITY}, {MOMENT}
             FROM faces JOIN photos ON photos.id = photo JOIN assignments ON face = faces.id
             LEFT JOIN people ON people.id = person WHERE photo {IN}"""
         rows = self._db.rows(query, id_list(photos))
         widths, heights = np.reshape([row[7:9] for row in rows], (-1, 2)).T
-        return FaceListing(to_detections(rows), widths, heights, [row[9:] for row in rows])
+        identities, moments = [row[9:14] for row in rows], [Moment(*row[14:]) for row in rows]
+        return FaceListing(to_detections(rows), widths, heights, identities, moments)
 
     def people(self) -> list[tuple[str, int]]:
         """Return the name and count of faces of each person, most faces first."""

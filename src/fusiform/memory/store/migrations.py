@@ -115,12 +115,19 @@ def _add_dates_and_what_sleep_has_settled(database: Database) -> None:
     """)
 
 
+def _add_moments(database: Database) -> None:
+    for table in "faces", "forgotten":
+        for column in "start_time REAL", "end_time REAL", "time REAL", "page INTEGER":
+            database.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+
+
 MIGRATIONS: dict[int, Callable[[Database], None]] = {
     2: _rename_tables_and_add_heads,
     3: _add_finders_qualities_and_landmarks,
     4: _add_dismissals_redo_and_pixel_digests,
     5: _add_looks_and_the_calibration,
     6: _add_dates_and_what_sleep_has_settled,
+    7: _add_moments,
 }
 """Each format's number, and what makes it from the one before."""
 

@@ -34,7 +34,11 @@ CREATE TABLE faces (
     tilt REAL NOT NULL,  -- Radians clockwise.
     score REAL NOT NULL,
     quality REAL NOT NULL DEFAULT 0,
-    landmarks BLOB  -- Five points, as little-endian float32. NULL if they are an average face's.
+    landmarks BLOB,  -- Five points, as little-endian float32. NULL if they are an average face's.
+    start_time REAL,  -- In a video, the seconds between which it is seen.
+    end_time REAL,
+    time REAL,  -- The second of its best view, which the columns above describe.
+    page INTEGER  -- In a file of several, from 1.
 );
 CREATE INDEX faces_by_photo ON faces (photo);
 CREATE TABLE thumbnails (
@@ -72,7 +76,11 @@ CREATE TABLE forgotten (  -- Where in a photo not to look again.
     photo INTEGER NOT NULL REFERENCES photos,
     x REAL NOT NULL,
     y REAL NOT NULL,
-    width REAL NOT NULL
+    width REAL NOT NULL,
+    start_time REAL,
+    end_time REAL,
+    time REAL,
+    page INTEGER
 );
 CREATE INDEX forgotten_by_photo ON forgotten (photo);
 CREATE TABLE history (  -- The steps that `undo` can take back.
