@@ -162,7 +162,7 @@ def main():
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--development", action="store_true")
     arguments = parser.parse_args()
-    fairface = Sources(arguments.photos).splits()["fairface"]
+    fairface = Sources(arguments.photos).fairface()
     folds, photos = TEST_FOLDS, fairface.test[:FAIRFACE]
     if arguments.development:
         folds, photos = range(5, 8), [*fairface.training, *fairface.development][::-1][:FAIRFACE]

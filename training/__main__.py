@@ -9,7 +9,7 @@ from fusiform.io import downloads
 from training import conversion
 from training.encoder import EncoderTraining
 from training.finder import FinderTraining
-from training.labelling import Labeller
+from training.labelling import YuNetLabeller, own_labels
 from training.optimisation import Budget, optimise, use_best_device
 from training.preparation import prepare
 from training.renders import write_renders
@@ -23,11 +23,15 @@ NETWORKS = {
 RESUMED_RATE = 0.6
 
 
-def prepare_corpus(photos: Path) -> Path:
+def prepare_corpus(photos: Path, network: str) -> Path:
     if not (photos / "renders").exists():
         write_renders(photos / "renders")
-    corpus, labeller = photos / "corpus", Labeller(downloads.YUNET.read())
-    for name, split in Sources(photos).splits().items():
+    corpus, sources = photos / "corpus" / network, Sources(photos)
+    if network == "finder":
+        splits, labeller = sources.splits(), YuNetLabeller(downloads.YUNET.read())
+    else:
+        splits, labeller = sources.portraits(), own_labels
+    for name, split in splits.items():
         prepare(name, split.kind, split.training, labeller, corpus / "training")
         if name in ("fairface", "lfw"):
             prepare(name, split.kind, split.development, labeller, corpus / "development")
@@ -46,13 +50,13 @@ def main() -> None:
     given = parser.parse_args()
 
     kind, bundled, batch = NETWORKS[given.network]
-    corpus = prepare_corpus(given.photos)
+    corpus = prepare_corpus(given.photos, given.network)
     use_best_device(given.seed)
     training = kind(corpus, given.batch or batch)
     if given.resume:
         conversion.resume(training, bundled)
     budget = Budget(given.minutes, rate=RESUMED_RATE if given.resume else 1)
-    optimise(training, budget, corpus / f"{given.network}.checkpoint")
+    optimise(training, budget, corpus / "checkpoint")
     conversion.bundle(training, given.out or bundled)
 
 

@@ -74,7 +74,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="keeps faces; empty it for a new finder")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    fairface = Sources(arguments.photos).splits()["fairface"]
+    fairface = Sources(arguments.photos).fairface()
     for name in arguments.encoders:
         perception = Perception.load(name, "builtin")
         sample = Sampler(perception, arguments.cache, arguments.jobs)

@@ -16,7 +16,6 @@ from training.lessons import HINT_WIDTHS, Lessons
 from training.networks import Encoder
 from training.optimisation import Training, mixed_precision
 
-SETS = ("fairface", "lfw", "renders")
 IMITATION = 1.0
 """The weight of the feature maps at the start. It fades, as only the signature matters."""
 
@@ -28,7 +27,7 @@ class EncoderTraining(Training):
 
     def __init__(self, corpus: Path, batch: int) -> None:
         super().__init__()
-        atlas = Atlas(sorted(shard for name in SETS for shard in corpus.glob(f"training/{name}-*")))
+        atlas = Atlas(sorted(corpus.glob("training/*")))
         self.encoder = Encoder()
         self.adapters = nn.ModuleList(map(nn.Linear, self.encoder.widths, HINT_WIDTHS))
         self._lessons, self._unseen = Lessons(CompositeMaker(atlas), batch), {}

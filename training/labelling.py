@@ -1,10 +1,19 @@
-"""YuNet's landmarks for upright photos, averaged over sizes and mirror images."""
+"""The landmarks of training photos: YuNet's for the finder, and the finder's for the encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+from fusiform.finders.builtin.finder import BuiltinFinder
+from fusiform.geometry.scene import Scene
+from fusiform.io.photos import read
+
+Labels = tuple[NDArray[np.complex64], NDArray[np.float32]]
+"""Each face's five landmarks, and its score."""
+Labeller = Callable[[NDArray[np.uint8], Sequence[float]], Labels]
+"""Takes a BGR photo, and the scales at which its faces are best seen."""
 
 MIRRORED = [1, 0, 2, 4, 3]
 """Where each of the five landmarks goes in a mirror image."""
@@ -13,15 +22,21 @@ MARGIN = 16
 """Pixels of black round a photo, without which YuNet misses faces that fill it."""
 
 
-class Labeller:
+def own_labels(bgr: NDArray[np.uint8], _: Sequence[float]) -> Labels:
+    """The bundled finder's, so that the encoder learns from the crops that it will be given."""
+    faces = BuiltinFinder().find(Scene(read(bgr[..., ::-1], colour=True)), main_face=False)
+    return faces.landmarks.astype(np.complex64), faces.scores.astype(np.float32)
+
+
+class YuNetLabeller:
+    """For upright photos. Landmarks are averaged over sizes and mirror images."""
+
     def __init__(self, yunet: bytes) -> None:
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
         weights, nothing = np.frombuffer(yunet, np.uint8), np.empty(0, np.uint8)
         self._yunet = cv2.FaceDetectorYN.create("onnx", weights, nothing, (32, 32), FAINTEST)
 
-    def __call__(
-        self, bgr: NDArray[np.uint8], scales: Sequence[float]
-    ) -> tuple[NDArray[np.complex64], NDArray[np.float32]]:
+    def __call__(self, bgr: NDArray[np.uint8], scales: Sequence[float]) -> Labels:
         """Each face's landmarks, and its score at the scale that suits both mirror images best."""
         views = [(scale, mirror) for scale in scales for mirror in (False, True)]
         found = [self._detect(bgr, *view) for view in views]

@@ -53,7 +53,7 @@ def prepare(name: str, kind: Kind, photos: Sequence[Path], labeller: Labeller, o
 
 
 def example_of(photo: Path, kind: Kind, labeller: Labeller) -> Example | None:
-    """None for a portrait whose subject YuNet cannot find, or an empty photo that is not."""
+    """None for a portrait whose subject is not found, or an empty photo that is not."""
     treatment = TREATMENTS[kind]
     original = cv2.imread(str(photo))
     if original is None:

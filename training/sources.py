@@ -30,20 +30,26 @@ class Sources:
 
     photos: Path
 
-    def splits(self) -> dict[str, Split]:
+    def fairface(self) -> Split:
+        train = sorted(self._listed("fairface/train/*.jpg"), key=lambda photo: int(photo.stem))
+        return Split(Kind.TIGHT, train[:-2000], train[-2000:], self._listed("fairface/val/*.jpg"))
+
+    def portraits(self) -> dict[str, Split]:
+        """The sets with one subject in each photo."""
         folds = TRAINING_FOLDS, DEVELOPMENT_FOLDS, TEST_FOLDS
         lfw = [[photo for own in lfw_people(f).values() for photo in own] for f in folds]
-        fairface = sorted(self._listed("fairface/train/*.jpg"), key=lambda photo: int(photo.stem))
+        return {
+            "fairface": self.fairface(),
+            "lfw": Split(Kind.PORTRAIT, *lfw),
+            "renders": Split(Kind.RENDER, self._listed("renders/*/*.jpg"), [], []),
+        }
+
+    def splits(self) -> dict[str, Split]:
         coco, imagenet = self._listed("coco/images/*.jpg"), self._listed("imagenet/*.JPEG")
         animals, objects = imagenet[:ANIMAL_CLASSES], imagenet[ANIMAL_CLASSES:]
         pets, rooms = self._listed("pets/*.jpg"), self._listed("ade20k/*.jpg")
         dogs, other_dogs = (self._listed(f"imagewoof/{part}/*/*") for part in ("train", "val"))
-        return {
-            "fairface": Split(
-                Kind.TIGHT, fairface[:-2000], fairface[-2000:], self._listed("fairface/val/*.jpg")
-            ),
-            "lfw": Split(Kind.PORTRAIT, *lfw),
-            "renders": Split(Kind.RENDER, self._listed("renders/*/*.jpg"), [], []),
+        return self.portraits() | {
             "coco": Split(Kind.SCENE, _but_every(6, coco), coco[::12], coco[6::12]),
             "ade20k": Split(Kind.SCENE, rooms[:1600], rooms[1600:], []),
             "imagenette": Split(Kind.SCENE, self._listed("imagenette/train/*/*")[::5], [], []),
