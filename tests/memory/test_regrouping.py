@@ -66,3 +66,15 @@ def test_labels_follow_the_majority():
         5: 7,
         0: 3,
     }
+
+
+def test_a_loose_group_does_not_snowball():
+    """One camera makes the mean of a few strangers resemble all the rest."""
+    signatures = shots(range(300), 1, camera=0.17)[0]
+    assert np.bincount(regrouped(signatures)).max() <= 10
+
+
+@pytest.mark.parametrize("people", [1, 2, 3])
+def test_an_album_of_a_few_people_does_not_pass_for_one_camera(people):
+    faces = CALIBRATION.faces(shots(range(people), 60, likeness=0.3)[0])
+    assert CALIBRATION.adapted_to_unnamed(faces).threshold < CALIBRATION.threshold + 0.015

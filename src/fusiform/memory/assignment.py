@@ -144,7 +144,7 @@ def guess_group(
     groups, present = state.groups, {other.group for other in same_photo if face.is_beside(other)}
     supports = groups.templates.supports
     met, tried = float(supports.sum()), groups.templates if near is None else groups.templates[near]
-    _, rows, ratios = state.calibration.among(met).likely_pairs(template, tried, 0)
+    _, rows, ratios = state.strangers_calibration.among(met).likely_pairs(template, tried, 0)
     rows = rows if near is None else near[rows]
     ids = [groups.ids[row] for row in rows.tolist()]
     odds = prior.group_log_odds(ratios, supports[rows], met)

@@ -111,7 +111,7 @@ def _regroup(
     state: MemoryState, groups: Collection[int] | None = None, among: Collection[int] | None = None
 ) -> None:
     """Group all strangers afresh, or those `among` some faces, who include all of `groups`."""
-    store, calibration = state.store, state.calibration
+    store, calibration = state.store, state.strangers_calibration
     state.reload_groups()
     faces, photos, former = store.assignments.strangers(POOR_QUALITY, among).T
     store.groups.clear(groups)

@@ -131,17 +131,21 @@ class _Agglomeration:
         ratios = np.concatenate([self._log_ratios(block) for block in blocks])
         supports = self.templates.supports[pairs].max(axis=1)
         odds = prior.group_log_odds(ratios, supports, self.met)
-        return np.minimum(odds - np.log(MERGING_ODDS), ratios - prior.least_log_ratio(1))
+        least = prior.least_log_ratio(min(self.met, prior.CROWD))
+        return np.minimum(odds - np.log(MERGING_ODDS), ratios - least)
 
     def _log_ratios(self, pairs: Ints) -> Floats:
         """Of the smaller group's average face, which is shorter than its mean direction.
 
-        The cosine of two directions would flatter look-alikes, as both have shed their noise.
+        The cosine of two directions would flatter look-alikes, as both have shed their noise. So
+        would the direction of a larger group that is looser than one person's faces usually are.
         """
         supports = self.templates.supports
         smaller, larger = np.take_along_axis(pairs, supports[pairs].argsort(axis=1), axis=1).T
         face, group = self.templates[smaller], self.templates[larger]
         shrunk = cosines(face.directions, group.directions) * self.lengths[smaller] / face.supports
+        usual = self.calibration.usual_length(self.sizes[larger])
+        shrunk *= np.minimum(self.lengths[larger] / group.supports / usual, 1)
         face = replace(face, supports=np.minimum(face.supports, 1))
         return self.calibration.log_ratios_at(shrunk, face, group)
 

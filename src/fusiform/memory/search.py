@@ -60,7 +60,8 @@ def _same_person(state: MemoryState, face: Assignment, query: Templates) -> set[
         and face.group not in other.barred_groups
         and not (face.person and other.person)
     ]
-    calibration, faces = state.calibration.among(count), [other.face or 0 for other in near]
+    calibration = state.strangers_calibration.among(count)
+    faces = [other.face or 0 for other in near]
     ratios = calibration.log_ratios(state.templates(faces), query)
     found = set(np.compress(ratios > prior.least_log_ratio(count), faces).tolist())
     if face.person:

@@ -13,7 +13,8 @@ from fusiform.memory.centroids import Centroids
 from fusiform.memory.face_index import FaceIndex
 from fusiform.memory.gallery import EntropyGate, Gallery
 from fusiform.memory.store import Store
-from fusiform.scoring.templates import Templates
+from fusiform.scoring.calibration import ADAPTING_TEMPLATES, Calibration
+from fusiform.scoring.templates import POOR_QUALITY, Templates
 
 GateName = Literal["calibrated", "entropy"]
 ENTROPY_VIEWS = 2000
@@ -35,6 +36,19 @@ class MemoryState:
         self.gate_name = gate_name
         self._dimensions = store.settings.encoder().dimensions
         self.calibration = store.settings.calibration()
+        self._sampled, self._for_strangers = range(0), self.calibration
+
+    @property
+    def strangers_calibration(self) -> Calibration:
+        """The calibration that groups strangers, adapted to an even sample of all the faces."""
+        newest = self.store.faces.newest()
+        step = 2 ** (newest // ADAPTING_TEMPLATES).bit_length()
+        if (sample := range(step, newest + 1, step)) != self._sampled:
+            faces = np.compress(self.store.faces.qualities(sample) > POOR_QUALITY, sample).tolist()
+            distinct = self.calibration.distinct(self.templates(faces))
+            self._sampled = sample
+            self._for_strangers = self.calibration.adapted_to_unnamed(distinct)
+        return self._for_strangers
 
     @cached_property
     def groups(self) -> Centroids:

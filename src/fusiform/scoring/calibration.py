@@ -17,8 +17,8 @@ their product e is from that of two good single faces:
 Poor faces share their defects, so a positive log LR is scaled by r1 r2 / r(1)^2 where that is under
 1. A face too poor to judge has a ratio of 1 with everything.
 
-Strangers from one camera and room score higher than any that the cohort foresaw, so where different
-people are known, z is measured from their upper decile if that is the higher. Where they are too
+Strangers from one camera and room score higher than any that the cohort foresaw, so z is measured
+from the upper decile of a collection's own strangers if that is the higher. Where they are too
 few to tell, a caution stands in. `tails` sets the line's scale and the caution.
 """
 
@@ -39,6 +39,10 @@ SPANS = (np.arange(32) + np.arange(2)[:, None]) / 32 - USUAL_RELIABILITY
 TILE_VALUES, TILE_ROWS = 2**17, 256
 """Tiles of cosines this small stay in the cache."""
 ADAPTING_TEMPLATES, ADAPTING_QUANTILE = 200, 0.9
+UNLIKE_SHARE, UNLIKE_PAIRS = 0.2, 20
+"""Unnamed faces are taken to show many people if this share of pairs, and so many more, differ."""
+COPY_SHARE = 0.25
+"""Near-identical faces have this share of the squared distance usual between one person's."""
 
 
 class Pairs(NamedTuple):
@@ -82,14 +86,31 @@ class Calibration:
         Pairs that look like one person say nothing of strangers, and few pairs say little.
         """
         rows = np.arange(0, len(templates), len(templates) // ADAPTING_TEMPLATES + 1)
-        own, column = templates[rows], templates.statistics[rows[:, None]]
-        table = own.directions @ own.directions.T
-        is_unlike = self.log_ratios_at(table, column, own) < least_log_ratio(1, SURE_ODDS)
-        scores = normalised(table, column, own)[is_unlike & (people[rows, None] < people[rows])]
-        if self.stranger_score is None or not len(scores):
+        scores, ratios = self._among_themselves(templates[rows], people[rows])
+        scores = scores[ratios < least_log_ratio(1, SURE_ODDS)]
+        if not len(scores):
             return self
-        excess = max(float(np.quantile(scores, ADAPTING_QUANTILE)) - self.stranger_score, 0)
-        return replace(self, threshold=self.threshold + excess * len(scores) / (len(scores) + 1))
+        return self._raised_to(float(np.quantile(scores, ADAPTING_QUANTILE)), len(scores))
+
+    def adapted_to_unnamed(self, faces: Templates) -> "Calibration":
+        """Return the calibration for a collection of which these `faces` are a sample.
+
+        Pairs of one person hide in the upper half of the strangers' scores, so the lower half is
+        mirrored to stand for it. If few pairs look like two people, there may be only one.
+        """
+        scores, ratios = self._among_themselves(faces, np.arange(len(faces)))
+        if np.sum(ratios < 0) < UNLIKE_SHARE * len(ratios) + UNLIKE_PAIRS:
+            return self
+        is_unlike = ratios < least_log_ratio(1)
+        low, middle = np.quantile(scores[is_unlike], [1 - ADAPTING_QUANTILE, 0.5])
+        # Many faces of a few people say no more than one of each, and a couple says nothing.
+        people = 1 / max(1 - float(is_unlike.mean()), 1 / len(faces))
+        return self._raised_to(float(2 * middle - low), max(people - 2, 0) ** 2 / 4)
+
+    def usual_length(self, counts: Ints) -> Floats:
+        """Return the usual length of the mean of these `counts` of one person's signatures."""
+        cosine = max(1 - (1 - self.near_identical) / COPY_SHARE, 0)
+        return np.sqrt(cosine + (1 - cosine) / counts)
 
     def templates(self, totals: Floats, supports: Floats) -> Templates:
         """Return templates for rows of weighted `totals` of signatures, with these `supports`."""
@@ -158,6 +179,21 @@ class Calibration:
         ratios = np.minimum(ratios, ratios * _fading(extra))
         ratios -= np.clip(ratios / 2, 0, self.caution)
         return np.where(first.supports * second.supports > 0, ratios, 0)
+
+    def _among_themselves(self, templates: Templates, people: Ints) -> tuple[Floats, Floats]:
+        """The z and the log LR of each pair of `templates` that are of two `people`."""
+        column = templates.statistics[np.arange(len(templates))[:, None]]
+        table, are_two = templates.directions @ templates.directions.T, people[:, None] < people
+        return (
+            normalised(table, column, templates)[are_two],
+            self.log_ratios_at(table, column, templates)[are_two],
+        )
+
+    def _raised_to(self, stranger_score: float, pairs: float) -> "Calibration":
+        if self.stranger_score is None:
+            return self
+        excess = max(stranger_score - self.stranger_score, 0)
+        return replace(self, threshold=self.threshold + excess * pairs / (pairs + 1))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from fusiform.arrays import Bools, Floats, Ints, cosines, unit
 from fusiform.errors import DataError
 from fusiform.scoring.calibration import (
     ADAPTING_QUANTILE,
+    COPY_SHARE,
     Calibration,
     extra_reliability,
     normalised,
@@ -29,8 +30,6 @@ DEALS, STRANGER_TRIALS = 3, 2000
 """Each deal of a group to two sides tries about half of its pairs."""
 SVM_PAIRS = 6000
 FEWEST_CENTRES, MOST_CENTRES, FACES_PER_CENTRE = 200, 1000, 6
-COPY_SHARE = 0.25
-"""Near-identical faces have this share of the squared distance usual between one person's."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ ODDS = 9.0
 SURE_ODDS = 999.0
 """Beyond doubt."""
 UNMET = 10.0
+CROWD = 100
+"""However large a group is, it needs the ratio that one of this many candidates does."""
 SAME_PHOTO = 0.01
 """The weight left to a candidate who is in the photo already: mirrors and collages are rare."""
 
@@ -37,8 +39,7 @@ def group_log_odds(log_ratios: Floats, supports: Floats, met: float) -> Floats:
     """Return the log odds against someone new of groups with these `log_ratios` and `supports`.
 
     `met` is the support of all groups. A group weighs its support: at least 1, and never so much
-    that it needs a lower ratio than a lone candidate does.
+    that it is easier to join than one of a `CROWD`. Look-alikes would otherwise snowball.
     """
-    return log_ratios + np.log(
-        np.clip(supports, 1, max(new_weight(met) / new_weight(1), 1)) / new_weight(met)
-    )
+    heaviest = max(new_weight(met) / new_weight(CROWD), 1)
+    return log_ratios + np.log(np.clip(supports, 1, heaviest) / new_weight(met))
