@@ -79,7 +79,7 @@ def with_questions(user):
 
 
 def measure(kind, photos, scanned, scratch):
-    with fusiform.Memory(scanned, encoder=None if kind == "default" else kind) as memory:
+    with fusiform.Memory(scanned, encoder=kind) as memory:
         truth = {
             faces[0].id: Path(faces.photo).parent.name for faces in memory.scan(photos) if faces
         }
@@ -103,7 +103,7 @@ def measure(kind, photos, scanned, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("encoders", nargs="*", default=["default", "sface"])
+    parser.add_argument("encoders", nargs="*", default=["builtin", "sface"])
     parser.add_argument("--development", action="store_true", help="use people outside the test")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the scans for next time")
     arguments = parser.parse_args()
