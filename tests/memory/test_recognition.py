@@ -49,6 +49,16 @@ def test_strangers_stay_strangers_at_every_size_and_on_one_camera(known, camera)
     assert named(gallery, shots(friends, 1, first=9, camera=camera)[0]) == list(friends)
 
 
+def test_strangers_of_one_camera_are_grouped_apart(memory, signatures):
+    faces = [(person, shot) for shot in range(3) for person in range(25)]
+    signatures.update({face: signature(*face, camera=0.18) for face in faces})
+    memory.scan([picture(face) for face in faces])
+    for step in (lambda: None), memory.sleep:
+        step()
+        groups = [memory.identify(picture(face))[0].group for face in faces]
+        assert len(set(groups)) == 25 and groups == 3 * groups[:25]
+
+
 def test_two_names_for_one_person_both_count_and_are_offered_for_merging(memory):
     for name, person, first in ("Ada", 1, 0), ("Grace", 1, 3), ("Bob", 2, 0):
         memory.enroll(name, [picture((person, first + shot)) for shot in range(3)])

@@ -44,9 +44,12 @@ class MemoryState:
         newest = self.store.faces.newest()
         step = 2 ** (newest // ADAPTING_TEMPLATES).bit_length()
         if (sample := range(step, newest + 1, step)) != self._sampled:
-            faces = np.compress(self.store.faces.qualities(sample) > POOR_QUALITY, sample).tolist()
-            distinct = self.calibration.distinct(self.templates(faces))
-            self._sampled = sample
+            qualities = self.store.faces.qualities(sample)
+            is_usable = qualities > POOR_QUALITY
+            faces = np.compress(is_usable, sample).tolist()
+            signatures = self.store.faces.signatures(faces, self._dimensions)
+            templates = self.calibration.faces(signatures, qualities[is_usable])
+            self._sampled, distinct = sample, self.calibration.distinct(templates)
             self._for_strangers = self.calibration.adapted_to_unnamed(distinct)
         return self._for_strangers
 
