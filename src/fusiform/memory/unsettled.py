@@ -36,13 +36,20 @@ def changes_since_full_sleep(state: MemoryState) -> int | None:
 
 
 def photos_to_guess(state: MemoryState, people: Collection[int]) -> list[int]:
-    """Return the photos in `state` with an unsettled face, or one who may be one of `people`."""
+    """Return the photos in `state` with an unsettled face, or one that may gain or lose `people`.
+
+    A sure guess stands unless its person has a rival. Corrections have made theirs afresh already.
+    """
     assignments, gallery, groups = state.store.assignments, state.gallery, state.groups
-    looks, least = state.looks_of(people), prior.least_log_ratio(gallery.people, NEAR_ODDS)
+    is_theirs = np.isin(gallery.owners, list(people))
+    looks, least = gallery.looks[is_theirs], prior.least_log_ratio(gallery.people, NEAR_ODDS)
     calibration = state.calibration.among(np.inf)
-    rivals = gallery.owners[calibration.likely_pairs(looks, gallery.looks, least).seconds]
+    firsts, seconds, _ = calibration.likely_pairs(looks, gallery.looks, least)
+    pairs = np.stack([gallery.owners[is_theirs][firsts], gallery.owners[seconds]])
+    rivals = np.unique(pairs[:, pairs[0] != pairs[1]]).tolist()
     rows = calibration.likely_pairs(looks, groups.templates, least).seconds
-    faces = assignments.faces_of({*people, *rivals.tolist()}, {groups.ids[row] for row in rows})
+    faces = assignments.faces_of(rivals, {groups.ids[row] for row in rows})
+    faces += assignments.doubtful_guesses(people, prior.SURE_ODDS / (1 + prior.SURE_ODDS))
     return state.store.photos.showing([*faces, *(face for face, _, _ in assignments.unsettled())])
 
 

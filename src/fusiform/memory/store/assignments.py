@@ -161,6 +161,11 @@ class Assignments(Tables):
             ORDER BY quality DESC, digest, x LIMIT ?"""
         return self._db.column(query, person, confidence, limit)
 
+    def doubtful_guesses(self, people: Iterable[int], confidence: float) -> list[int]:
+        """Return the faces that are guessed as any of `people` with less than this `confidence`."""
+        query = f"SELECT face FROM assignments WHERE person {IN} AND confidence < ?"
+        return self._db.column(query, id_list(people), confidence)
+
     def has_guesses(self) -> bool:
         """Return whether any face is not confirmed."""
         query = (
