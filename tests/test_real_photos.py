@@ -18,7 +18,7 @@ def test_central_faces_are_listed_first(data, finder):
     )
 
 
-@pytest.mark.parametrize(("encoder", "count"), [("hierarchy", 300), ("sface", 100)])
+@pytest.mark.parametrize(("encoder", "count"), [("hierarchy", 300), ("builtin", 100)])
 def test_stopping_early_gives_the_same_main_face(data, encoder, count):
     photos = sorted((data / "lfw").glob("*/*_0003.jpg"))[:count]
     seen = (fusiform.find_faces(photo, encoder=encoder) for photo in photos)
@@ -26,7 +26,7 @@ def test_stopping_early_gives_the_same_main_face(data, encoder, count):
     assert fusiform.encode(photos, main_face=True, encoder=encoder).boxes.tolist() == firsts
 
 
-@pytest.mark.parametrize("encoder", ["hierarchy", "sface"])
+@pytest.mark.parametrize("encoder", ["builtin", "hierarchy", "sface"])
 def test_scenes_hold_few_false_faces(data, encoder):
     assert len(fusiform.encode(data / "scenes", encoder=encoder).boxes) <= 92 // 20
 

@@ -71,6 +71,6 @@ def test_the_commands_take_an_address(client, run, people_folder):
 
 
 def test_an_encoder_that_workers_cannot_load_is_named(client, people_folder):
-    unsaved = type(fusiform.load_encoder())(fusiform.load_encoder().model)
+    unsaved = type(fusiform.load_encoder("hierarchy"))(fusiform.load_encoder("hierarchy").model)
     with pytest.raises(ClusterError, match="a worker cannot load the encoder"):
         fusiform.encode(people_folder, encoder=unsaved, client=client)

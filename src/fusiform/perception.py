@@ -15,7 +15,7 @@ from fusiform.encoders.interface import Encoder, EncoderLike
 from fusiform.encoders.table import DEFAULT_ENCODER, load_encoder, usual_finder
 from fusiform.errors import ClusterError, ModelError, PhotoError, VideoError
 from fusiform.finders.interface import FaceFinder
-from fusiform.finders.table import DEFAULT_FINDER, finder_row, load_finder
+from fusiform.finders.table import finder_row, load_finder
 from fusiform.geometry.alignments import Box, checked_box, from_box
 from fusiform.geometry.detections import Detections
 from fusiform.geometry.scene import Scene
@@ -51,9 +51,7 @@ class Perception:
         min_face: float | None = None,
     ) -> Self:
         """Load both by name. The parameters and errors are those of `fusiform.find_faces`."""
-        if encoder is None:
-            encoder, finder = DEFAULT_ENCODER, DEFAULT_FINDER if finder is None else finder
-        loaded = load_encoder(encoder)
+        loaded = load_encoder(DEFAULT_ENCODER if encoder is None else encoder)
         return cls(load_finder(finder, loaded), loaded, min_face)
 
     def read(self, source: Source, *, colour: bool = False, page: int | None = None) -> Photo:

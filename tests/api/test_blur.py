@@ -57,7 +57,7 @@ def test_only_those_excepted_show(tmp_path):
     assert np.allclose(left.box, ada.box, atol=4) and len(copy.hidden) == len(copy.shown) == 1
 
 
-@pytest.mark.parametrize("encoder", ["hierarchy", "sface"])
+@pytest.mark.parametrize("encoder", ["builtin", "hierarchy", "sface"])
 def test_no_hidden_face_is_matched_even_where_it_is_known_to_be(data, tmp_path, encoder):
     photos = sorted((data / "lfw").glob("A*/*_0002.jpg"))[:40]
     clear = fusiform.encode(photos, main_face=True, encoder=encoder)

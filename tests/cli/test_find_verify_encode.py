@@ -71,7 +71,7 @@ def test_a_result_never_replaces_a_photo(run, collection):
 
 def test_encoding_no_faces_saves_empty_arrays(run, collection, tmp_path):
     assert run("encode", collection / "c.png", "--out", "new/out.npz").status == 0
-    assert np.load(tmp_path / "new/out.npz")["signatures"].shape == (0, 512)
+    assert np.load(tmp_path / "new/out.npz")["signatures"].shape == (0, 128)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from fusiform.io.photos import read
 
 @pytest.fixture(scope="module")
 def faces():
-    finder = fusiform.load_encoder().model.lower.finder
+    finder = fusiform.load_encoder("hierarchy").model.lower.finder
     pyramids = [Pyramid(read(photo_of(person)).grey) for person in range(21)]
     return [(pyramid, finder.strongest(pyramid, 48)) for pyramid in pyramids]
 
@@ -80,7 +80,7 @@ def test_the_summed_vote_pools_round_the_face_wherever_it_is(faces):
 
 
 def test_local_pooling_matches_its_definition(faces):
-    (local,) = fusiform.load_encoder().model.lower.templates
+    (local,) = fusiform.load_encoder("hierarchy").model.lower.templates
     points = local_templates.describe(
         local.appearance, *local_templates.patches(local.window, *faces[0])
     )
@@ -95,7 +95,7 @@ def test_local_pooling_matches_its_definition(faces):
 
 
 def test_a_face_and_its_mirror_image_respond_alike(faces):
-    lower, (pyramid, (centre, axis)) = fusiform.load_encoder().model.lower, faces[0]
+    lower, (pyramid, (centre, axis)) = fusiform.load_encoder("hierarchy").model.lower, faces[0]
     whole = bank(faces, voting="summed", consensus=20, scales=5)
     mirror = Pyramid(pyramid.octaves[0][:, ::-1]), np.array([250 - centre.conj(), axis.conj()])
     assert lower.respond(*faces[0]) @ lower.respond(*mirror) > 0.999

@@ -20,7 +20,7 @@ def find_faces(
     photo
         A path, a file's bytes, a Pillow image or an RGB array.
     encoder
-        Anything that `load_encoder` takes, or None for the default.
+        Anything that `load_encoder` takes, or None for "builtin".
     finder
         "builtin", "consensus" or "yunet". None means "builtin", unless a hierarchy is named as the
         encoder: that brings its own consensus.

@@ -25,7 +25,7 @@ def evaluate(
     also: Annotated[
         list[Variant] | None, Option(help="Test on altered photos too. May be repeated.")
     ] = None,
-    encoder: options.NamedEncoder = "hierarchy",
+    encoder: options.Encoder = None,
     finder: options.Finder = None,
     preset: Architecture = Preset.DEFAULT,
     backgrounds: Backgrounds = None,
@@ -33,7 +33,7 @@ def evaluate(
     jobs: options.Jobs = None,
     json: options.Json = False,
 ) -> None:
-    """Cross-validate, training afresh without each fold's people."""
+    """Cross-validate on a pair list, learning nothing from each fold's people."""
     with Output(json) as output, stages_shown():
         result = fusiform.evaluate(
             folder,

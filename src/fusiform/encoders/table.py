@@ -23,7 +23,7 @@ class Row(NamedTuple):
     """The finder that it gets unless another is asked for."""
 
 
-DEFAULT_ENCODER = "hierarchy"
+DEFAULT_ENCODER = "builtin"
 ENCODERS = {
     "builtin": Row("fusiform.encoders.builtin:BuiltinEncoder", "builtin"),
     "hierarchy": Row("fusiform.encoders.hierarchy:bundled_hierarchy", "consensus"),

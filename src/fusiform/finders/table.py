@@ -21,8 +21,6 @@ class Row(NamedTuple):
     resolution: Resolution
 
 
-DEFAULT_FINDER = "builtin"
-"""If no encoder is named either. A named encoder brings its usual finder."""
 FINDERS = {
     "builtin": Row("fusiform.finders.builtin.finder:BuiltinFinder", FINE),
     "consensus": Row("fusiform.finders.consensus:load", COARSE),

@@ -64,7 +64,7 @@ def evaluate(
     pairs: PathLike,
     *,
     variants: Sequence[str] = (),
-    encoder: EncoderLike = "hierarchy",
+    encoder: EncoderLike | None = None,
     finder: str | None = None,
     settings: Settings | None = None,
     backgrounds: Sources | None = None,
@@ -81,10 +81,10 @@ def evaluate(
     variants
         Altered test photos for the same models to judge too: "jittered", "tight" or "masked".
     encoder
-        Only "hierarchy" is trained afresh for each fold, so it is the default here whatever the
-        product's is. Behind a pretrained network, what is learned per fold is the consensus and the
-        calibration. The path of a trained hierarchy is tested as it is, which is fair only if it
-        never saw these people.
+        None means "builtin", or "hierarchy" if `settings` or `backgrounds` say how to train one.
+        Only "hierarchy" is trained afresh for each fold. For a network, what is learned per fold is
+        the calibration, and the consensus if that is the finder. The path of a trained hierarchy is
+        tested as it is, which is fair only if it never saw these people.
     finder
         As for `find_faces`.
     settings, backgrounds
@@ -111,11 +111,14 @@ def evaluate(
     people = people_in(folder)
     folds = read_pairs(pairs, people)
     trainer = make_trainer(settings, backgrounds, jobs)
+    is_told_how = backgrounds is not None or replace(trainer.settings, seed=0) != Settings()
+    if encoder is None and is_told_how:
+        encoder = "hierarchy"
     given = Perception.load(encoder, finder)
     perceptions: Iterable[Perception] = [given] * len(folds)
     if given.encoder.calibration_path:
         perceptions = Folds(trainer, people, folds).calibrated(given.encoder, given.finder.name)
-    elif encoder == "hierarchy":
+    elif given.encoder.name == "hierarchy":
         perceptions = Folds(trainer, people, folds).trained(given.finder.name)
     outcomes: dict[str, list[Floats]] = {variant: [] for variant in ("original", *variants)}
     for number, (fold, perception) in enumerate(zip(folds, perceptions, strict=True), 1):

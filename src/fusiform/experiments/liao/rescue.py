@@ -84,7 +84,7 @@ def run(context: Context) -> Outcome:
     axes.legend(frameon=False)
     method = (
         "Each LFW face is aligned with a random error: a deviation in face widths of shift, in "
-        "log scale and in radians of tilt. The aligned pipeline is our default encoder, trusting "
+        "log scale and in radians of tilt. The aligned pipeline is our own hierarchy, trusting "
         "that alignment. The hierarchies look at the same crop for themselves. The paper did not "
         "run this."
     )
