@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFilter
 import fusiform
 from fusiform.finders.builtin import finder, proposer
 from fusiform.numerics.dead_leaves import dead_leaves
+from fusiform.parallel import on_cores
 
 find = partial(fusiform.find_faces, finder="builtin")
 LANDMARKS = np.array([(221, 192), (306, 190), (266, 236), (231, 274), (303, 273)])
@@ -106,6 +107,14 @@ def test_no_scale_overlaps_another_in_the_mosaic(sizes):
     for tile, corner in zip(tiles, corners, strict=True):
         top, left = corner[::-1]
         assert mosaic[top : top + len(tile), left : left + tile.shape[1]].min() == 255
+
+
+@pytest.mark.parametrize("height", [512, 777, 1003])
+def test_sharing_a_photo_between_cores_changes_no_answer(height):
+    pixels = np.random.default_rng(0).integers(0, 256, (height, 90, 3), np.uint8)
+    network = finder.networks()["proposer"]
+    with on_cores(3):
+        assert np.array_equal(proposer._answers(network, pixels), network(pixels))
 
 
 def test_a_small_face_is_encoded_from_more_pixels_than_the_search_decoded():

@@ -11,9 +11,13 @@ import numpy as np
 from fusiform.arrays import Bytes, Floats, Ints, Points
 from fusiform.geometry.octaves import octaves
 from fusiform.geometry.scene import Scene
+from fusiform.parallel import allowed_cores, shared_map
 
 CELL = 8
 """The network answers once for each square of this many pixels."""
+REACH = 4
+"""An answer depends on pixels up to this many cells away."""
+LEAST_BAND = 256
 TYPICAL_WIDTH = 17.0
 NARROWEST = 12.0
 """It finds faces from this many pixels wide to twice that, so it looks at every halving."""
@@ -42,7 +46,7 @@ def propose(network: Callable[[Bytes], Floats], scenes: Sequence[Scene]) -> tupl
     """
     # Each step is done for all the scenes in turn, while its code and weights are in the cache.
     mosaics = [_mosaic(_tiles(scene)) for scene in scenes]
-    answers = [network(mosaic.pixels) for mosaic in mosaics]
+    answers = [_answers(network, mosaic.pixels) for mosaic in mosaics]
     cells = list(map(_likely_cells, answers, mosaics))
     counts = list(map(len, cells))
     logits, right, down, size, cosine, sine, x, y, tiles = np.concatenate(cells).T
@@ -88,6 +92,21 @@ def _mosaic(tiles: list[Bytes]) -> _Mosaic:
     for tile, (left, top) in zip(tiles, corners, strict=True):
         pixels[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
     return _Mosaic(pixels, np.array(corners or [(0, 0)]))
+
+
+def _answers(network: Callable[[Bytes], Floats], pixels: Bytes) -> Floats:
+    """Idle cores take a band each, with enough margin that the answers are the same."""
+    bands = min(allowed_cores(), len(pixels) // LEAST_BAND)
+    if bands < 2:
+        return network(pixels)
+    rows = -(-len(pixels) // (CELL * bands))
+
+    def band(first: int) -> Floats:
+        above = min(first, REACH)
+        part = pixels[CELL * (first - above) : CELL * (first + rows + REACH)]
+        return network(part)[above : above + rows]
+
+    return np.concatenate(shared_map(band, range(0, rows * bands, rows)))
 
 
 def _likely_cells(answers: Floats, mosaic: _Mosaic) -> Floats:
