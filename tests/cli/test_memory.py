@@ -77,3 +77,12 @@ def test_mistakes_get_a_plain_message(ask, run, tmp_path, arguments, status, mes
     result = run(*arguments)
     assert (result.status, message in result.err) == (status, True), result.err
     assert not (tmp_path / "typo.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("encoder", "told"), [("builtin", [True, False]), ("hierarchy", [False] * 2)]
+)
+def test_only_a_first_scan_with_the_default_points_to_sface(run, tmp_path, encoder, told):
+    photos = [save(photo_of(0, shot), tmp_path / f"{shot}.jpg") for shot in range(2)]
+    scans = [run("scan", *photos, "--memory", "m.db", "--encoder", encoder) for _ in told]
+    assert ["--encoder sface" in scan.err for scan in scans] == told

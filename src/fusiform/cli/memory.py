@@ -14,6 +14,11 @@ from fusiform.cli.find import listed, report_faces
 from fusiform.cli.options import DEFAULT_MEMORY, Gate
 from fusiform.cli.output import Output, counted, note, stages_shown, tracked
 
+SFACE_ADVICE = (
+    "SFace, a 10 MB download, is slower than the default but recognises more people. To move to "
+    "it, run `fusiform reencode --encoder sface`."
+)
+
 
 def enroll(
     name: Annotated[str | None, Argument(metavar="NAME", help="Who the photos show.")] = None,
@@ -149,9 +154,19 @@ def scan(
             tally.update(photos=1, faces=len(faces), named=sum(face.familiar for face in faces))
         if not json and len(sources) > 1:
             note(_summary(tally, failures=len(sources) - tally["photos"]))
+            if _is_first_scan_with_builtin(opened):
+                note(SFACE_ADVICE)
         if passed_over:
             kinds = (counted(number, kind) for kind, number in passed_over.most_common())
             note(f"Passed over {', '.join(kinds)}.")
+
+
+def _is_first_scan_with_builtin(memory: "fusiform.Memory") -> bool:
+    from fusiform.api.memory import transaction
+
+    with transaction(memory, write=True) as state:
+        settings = state.store.settings
+        return settings.encoder().name == "builtin" and settings.note_scan()
 
 
 def _summary(tally: Counter[str], failures: int) -> str:

@@ -100,6 +100,12 @@ class Settings(Tables):
         """Give the memory an identity at random, unless it has one."""
         self._set("identity", self.identity() or secrets.token_hex(4))
 
+    def note_scan(self) -> bool:
+        """Record that a scan has been summed up, and return whether this is the first."""
+        is_first = not self._get("scanned")
+        self._set("scanned", True)
+        return is_first
+
     def request_scrub(self) -> None:
         """Ask for `Store.scrub`. If this process does not get to it, the next one does."""
         self._set("unscrubbed", secrets.token_hex(8))
