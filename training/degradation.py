@@ -19,7 +19,7 @@ def degrade(pictures: Tensor, face_pixels: float) -> Tensor:
     return _degraded(pictures, noise, torch.rand(len(pictures), Dice.COUNT), face_pixels)
 
 
-@torch.compile(dynamic=False, fullgraph=True)
+@torch.compile(dynamic=False)
 def _degraded(pictures: Tensor, noise: Tensor, numbers: Tensor, face_pixels: float) -> Tensor:
     dice = Dice(numbers)
     pictures = _faded(_relit(pictures, dice), dice)

@@ -12,7 +12,7 @@ def squircle(x: Tensor, y: Tensor, squareness: Tensor) -> Tensor:
     return round_ + squareness * (torch.maximum(x.abs(), y.abs()) - round_)
 
 
-@torch.compile(dynamic=False, fullgraph=True)
+@torch.compile(dynamic=False)
 def occlude(
     pictures: Tensor, to_face: Tensor, x: Tensor, y: Tensor, landmarks: Tensor, numbers: Tensor
 ) -> Tensor:

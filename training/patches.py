@@ -59,7 +59,7 @@ def paste(canvas: Tensor, atlas: Atlas, patch: Patch, view: Tensor, x: Tensor, y
     return _blended(canvas, colours, depth, to_patch, x, y, patch.outline)
 
 
-@torch.compile(dynamic=False, fullgraph=True)
+@torch.compile(dynamic=False)
 def _sampled(
     pixels: Tensor, lookup: Lookup, x: Tensor, y: Tensor, gain: Tensor
 ) -> tuple[Tensor, Tensor]:
@@ -67,7 +67,7 @@ def _sampled(
     return (colours * gain[..., None, None]).clamp(max=1), depth
 
 
-@torch.compile(dynamic=False, fullgraph=True)
+@torch.compile(dynamic=False)
 def _blended(
     canvas: Tensor,
     colours: Tensor,
