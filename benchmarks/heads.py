@@ -1,6 +1,6 @@
 """The 3D model: speed, accuracy and calibration.
 
-    python benchmarks/heads.py [renderer sweep latency finding renders photos]
+    python benchmarks/heads.py [renderer sweep latency renders]
 
 `renderer` needs Sim3DR: pip install cython wheel, then pip install --no-build-isolation realrender.
 """
@@ -8,13 +8,11 @@
 import subprocess
 import sys
 import tempfile
-from itertools import islice
+from itertools import product
 from timeit import timeit
 
-import cv2
 import numpy as np
 from common import data_folder, lfw_people
-from peer import YUNET
 
 import fusiform
 from fusiform.face3d.inference import sampler
@@ -23,18 +21,17 @@ from fusiform.face3d.inference.likelihoods import FullRenders, Incremental
 from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.mesh import Mesh, distance_after_alignment
 from fusiform.face3d.models import ict
-from fusiform.face3d.models.morphable import five_points, random_latents, within_person_draw
+from fusiform.face3d.models.morphable import random_latents, within_person_draw
 from fusiform.face3d.render import raster
-from fusiform.face3d.render.ranges import NEAR_FRONTAL, Ranges
-from fusiform.face3d.render.renderer import plain, projected, render, to_bytes
+from fusiform.face3d.render.ranges import Ranges
+from fusiform.face3d.render.renderer import plain, render, to_bytes
 from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.face3d.render.view import Camera, Pose, View
-from fusiform.geometry.alignments import from_box
 from fusiform.parallel import on_cores, ordered_map
 
 MODELS = ("builtin", "ict")
 SEED = 2027
-"""No setting was chosen on these renders, nor on the people that `photos` draws from."""
+"""No setting was chosen on these renders."""
 
 
 def side_by_side(jobs, rounds, calls=1):
@@ -113,120 +110,30 @@ def latency():
             )
 
 
-def finding():
-    synthetic = SyntheticPeople(fusiform.load_face_model(), SEED, ranges=NEAR_FRONTAL)
-
-    def found(person):
-        portrait, hits = synthetic.portrait(person, 0), []
-        for finder in ("consensus", "yunet"):
-            alignments = [
-                from_box(face.box) for face in fusiform.find_faces(portrait.pixels, finder=finder)
-            ]
-            hits.append(
-                any(
-                    abs(f[0] - portrait.alignment[0]) < abs(portrait.alignment[1]) / 4
-                    for f in alignments
-                )
-            )
-        return hits
-
-    print(
-        "consensus {:.1%}, YuNet {:.1%}".format(
-            *np.mean(list(ordered_map(found, range(500))), axis=0)
-        )
-    )
-
-
 def renders():
-    model = fusiform.load_face_model("ict")
-
     def judge(job):
         synthetic, person = job
-        truth = synthetic.head(person).vertices
+        model, truth = synthetic.model, synthetic.head(person).vertices
         mean = distance_after_alignment(model.mean.vertices, truth)
         try:
             fit = fusiform.fit(synthetic.portrait(person, 0).pixels, face_model=model)
         except fusiform.NoFaceError:
             return mean, mean, np.nan, np.nan
         held = abs(fit.latents - synthetic.latents(person)) < 1.645 * fit.spread
-        error = distance_after_alignment(fit.mesh.vertices, truth)
+        error = distance_after_alignment(model.mesh(fit.latents).vertices, truth)
         return mean, error, held.mean(), held[fit.spread < 0.5].mean()
 
-    for noise in (0, 0.02, 0.05):
-        synthetic = SyntheticPeople(model, SEED, noise=noise)
-        rows = np.array(list(ordered_map(judge, ((synthetic, person) for person in range(50)))))
+    for name, noise in product(MODELS, (0, 0.02, 0.05)):
+        synthetic = SyntheticPeople(fusiform.load_face_model(name), SEED, noise=noise)
+        rows = np.array(list(ordered_map(judge, ((synthetic, person) for person in range(30)))))
         mean, error, held, informed = np.nanmean(rows, axis=0)
         print(
-            f"noise {noise}: {error:.2f} mm against {mean:.2f} ({error / mean:.0%}), "
+            f"{name}, noise {noise}: {error:.2f} mm against {mean:.2f} ({error / mean:.0%}), "
             f"{np.isnan(rows[:, 2]).sum()} not found; 90% intervals hold {held:.1%}, "
             f"and {informed:.1%} where the spread is under half the prior's"
         )
 
 
-def yunet_points(detector, pixels, near, side=250, mirror=False):
-    picture = cv2.resize(
-        pixels[:, :: -1 if mirror else 1, ::-1], (side, side), interpolation=cv2.INTER_AREA
-    )
-    detector.setInputSize((side, side))
-    rows = detector.detect(picture)[1]
-    if rows is None:
-        return np.full(5, np.nan + 0j)
-    points = (rows[:, 4:14:2] + 1j * rows[:, 5:14:2] + 0.5 + 0.5j) * len(pixels) / side
-    points = (len(pixels) - points.conj())[:, [1, 0, 2, 4, 3]] if mirror else points
-    return points[abs(points.mean(axis=1) - near).argmin()]
-
-
-def frontal_points(model, box):
-    """The mean frontal head, laid on the box as well as it can be."""
-    view = View(Camera(0, 0, 1))
-    view = view.carried(model.alignment(model.mean, view), from_box(box))
-    return five_points(projected(model.mean.vertices[model.landmarks], view))
-
-
-def photos():
-    detector = cv2.FaceDetectorYN.create(str(data_folder() / "models" / YUNET), "", (250, 250), 0.5)
-    people = list(lfw_people().values())[::2]
-    paths = (people[index][0] for index in np.random.default_rng(SEED).permutation(len(people)))
-    pictures = (cv2.imread(path)[..., ::-1].copy() for path in paths)
-    chosen = list(islice(filter(fusiform.find_faces, pictures), 200))
-
-    def report(label, rows):
-        """Rows of the mesh's points, the frontal head's, and YuNet's."""
-        ours, frontal = np.nanmean(abs(rows[:, :2] - rows[:, 2:]), axis=(0, 2))
-        print(
-            f"{label} ({len(rows)}): {ours:.2f} px against {frontal:.2f}, {1 - ours / frontal:.0%}"
-        )
-
-    for name in MODELS:
-        model, rows, steady, turned = fusiform.load_face_model(name), [], [], []
-        fits = ordered_map(
-            lambda pixels, model=model: fusiform.fit(pixels, face_model=model), chosen
-        )
-        for pixels, fit in zip(chosen, fits, strict=True):
-            pair = five_points(fit.landmarks @ [1, 1j]), frontal_points(model, fit.face.box)
-            looks = np.array(
-                [
-                    yunet_points(detector, pixels, pair[1].mean(), side, mirror)
-                    for side in (250, 128, 160, 200, 320)
-                    for mirror in (False, True)
-                ]
-            )
-            rows.append([*pair, looks[0]])
-            steady.append([*pair, np.nanmedian(looks.real, 0) + 1j * np.nanmedian(looks.imag, 0)])
-            turned.append(abs(fit.view.pose.yaw) > 20)
-        for label, own in (("one look", np.array(rows)), ("median of ten looks", np.array(steady))):
-            report(f"{name}, {label}", own)
-            report(f"{name}, {label}, turned", own[turned])
-
-    # What the measure gives a perfect fit.
-    synthetic, rows = SyntheticPeople(model, SEED, 250, Ranges(picture_mm=350)), []
-    for portrait in (synthetic.portrait(person, 0) for person in range(200)):
-        for face in fusiform.find_faces(portrait.pixels)[:1]:
-            check = yunet_points(detector, portrait.pixels, portrait.alignment[0])
-            rows.append([five_points(portrait.landmarks), frontal_points(model, face.box), check])
-    report("control: the true points of ict renders", np.array(rows))
-
-
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("renderer", "sweep", "latency", "finding", "renders", "photos"):
+    for part in sys.argv[1:] or ("renderer", "sweep", "latency", "renders"):
         globals()[part]()

@@ -15,7 +15,7 @@ from training.collages import NARROWEST, SIDE, WIDEST, CollageMaker, Collages
 from training.degradation import degrade
 from training.landmarks import TEMPLATE, alignments_of, from_crop
 from training.mistakes import Mistakes
-from training.networks import Proposer, Verifier
+from training.networks import Proposer, Regressor
 from training.optimisation import Training, mixed_precision
 from training.teacher import Teacher
 from training.transforms import chance, inverse, jitter, similarity, uniform, warp
@@ -29,7 +29,7 @@ class FinderTraining(Training):
     def __init__(self, corpus: Path, batch: int) -> None:
         super().__init__()
         atlas, teacher = Atlas(sorted(corpus.glob("training/*"))), Teacher()
-        self.proposer, self.verifier = Proposer(), Verifier()
+        self.proposer, self.verifier = Proposer(), Regressor(verifier.OUTPUTS)
         self._maker, self._teach, self._batch = CollageMaker(atlas), teacher, batch
         self._mistakes = Mistakes()
         middles = (torch.arange(SIDE // CELL) + 0.5) * CELL

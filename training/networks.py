@@ -67,10 +67,10 @@ class Proposer(nn.Module):
             return self.head(features.permute(0, 2, 3, 1))
 
 
-class Verifier(nn.Module):
-    """For a crop of 64 pixels: a logit, a quality, and the offsets of five landmarks."""
+class Regressor(nn.Module):
+    """So many numbers for a crop of 64 pixels: the finder's verifier, and the heads' recogniser."""
 
-    def __init__(self) -> None:
+    def __init__(self, outputs: int) -> None:
         super().__init__()
         self.body = nn.Sequential(
             Convolution(3, 32, 4, 2),
@@ -83,7 +83,7 @@ class Verifier(nn.Module):
             Residual(160),
             Dense(160, 224, 4, is_hidden=True),
         )
-        self.head = nn.Linear(224, 12)
+        self.head = nn.Linear(224, outputs)
 
     def forward(self, pictures: Tensor) -> Tensor:
         features = self.body(centred(pictures))

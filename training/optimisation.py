@@ -51,15 +51,16 @@ def mixed_precision(pictures: Tensor) -> torch.autocast:
 def optimise(model: Training, budget: Budget, checkpoint: Path) -> None:
     """Minimise the sum of the losses, by Muon for convolutions and AdamW for the rest."""
     matrices = [module.weights for module in model.modules() if isinstance(module, Convolution)]
+    if not (torch.cuda.is_available() or torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+        matrices = []  # Muon works in bfloat16, which this processor would take seconds over.
     others = [p for p in model.parameters() if not any(p is matrix for matrix in matrices)]
     groups = [
         {"params": [p for p in others if p.ndim > 1], "weight_decay": 0.1},
         {"params": [p for p in others if p.ndim == 1], "weight_decay": 0},
     ]
-    optimisers = {
-        torch.optim.Muon(matrices, weight_decay=MUON_DECAY): MUON_RATE,
-        torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True): ADAM_RATE,
-    }
+    optimisers = {torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True): ADAM_RATE}
+    if matrices:
+        optimisers[torch.optim.Muon(matrices, weight_decay=MUON_DECAY)] = MUON_RATE
     step, progress, reported, started = 0, 0.0, 0, time.monotonic()
     while progress < 1:
         factor = budget.rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - progress) / COOLING)

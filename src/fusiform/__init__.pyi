@@ -32,6 +32,7 @@ from .experiments.evaluation.protocol import Evaluation as Evaluation
 from .experiments.evaluation.protocol import Score as Score
 from .experiments.evaluation.protocol import evaluate as evaluate
 from .experiments.reproduction.run import reproduce as reproduce
+from .face3d.head import Head as Head
 from .face3d.loading import load_face_model as load_face_model
 from .face3d.mesh import Mesh as Mesh
 from .face3d.render.ranges import Ranges as Ranges

@@ -1,10 +1,11 @@
 import json
+import os
 import sqlite3
 from contextlib import closing
 
 import numpy as np
 import pytest
-from people import photo_of
+from people import photo_of, save
 from PIL import ExifTags, Image
 
 import fusiform
@@ -21,7 +22,9 @@ def synthetic(builtin):
 
 
 def error_of(fit, synthetic, person):
-    return distance_after_alignment(fit.mesh.vertices, synthetic.head(person).vertices)
+    return distance_after_alignment(
+        fit.head.with_expression().mesh.vertices, synthetic.head(person).vertices
+    )
 
 
 def landmark_error(fit, portrait, scale=1):
@@ -145,3 +148,61 @@ def test_fit_names_what_is_wrong_and_writes_nothing(run, tmp_path):
     assert run("fit", "blank.png", "--out", "f").err == "No face in blank.png\n"
     assert "no face model 'bfm'" in run("fit", "blank.png", "--out", "f", "--face-model", "bfm").err
     assert not (tmp_path / "f").exists()
+
+
+def test_a_smile_is_expression_and_not_shape(synthetic):
+    for person in range(3):
+        rest = fusiform.Head(synthetic.model, synthetic.latents(person))
+        smile = rest.with_expression(smile=1, upper_lip_up=0.6, lower_lip_down=0.8)
+        fits = [fusiform.fit(head.draw()) for head in (rest, smile)]
+        assert fits[1].head.weights["smile"] > fits[0].head.weights["smile"] + 0.5
+        plain, smiling, truth = (
+            np.ptp(head.mesh.vertices[rest.model.landmarks[[48, 54]], 0])
+            for head in (fits[0].head.with_expression(), fits[1].head.with_expression(), smile)
+        )
+        assert abs(smiling - plain) < 0.4 * (truth - plain)
+
+
+def test_several_photos_give_a_better_head_and_a_copy_counts_once(synthetic):
+    photos = [synthetic.portrait(2, shot).pixels for shot in range(4)]
+    one, several = fusiform.fit(photos[0]), fusiform.fit([*photos, *photos[:2]])
+    assert several.photos == 4
+    assert error_of(several, synthetic, 2) < 0.8 * error_of(one, synthetic, 2)
+
+
+def test_a_texture_keeps_a_mark_and_mirrors_it_onto_the_hidden_side(synthetic, tmp_path):
+    portrait = synthetic.portrait(0, 0, View(Camera(150, 128, 0.9), Pose(50), Light()))
+    cheek = (portrait.landmarks[3] + portrait.landmarks[36]) / 2
+    y, x = np.mgrid[:256, :256]
+    marked = np.where(abs(x + 1j * y - cheek)[..., None] < 6, (0, 0, 255), portrait.pixels)
+    fit = fusiform.fit(marked.astype(np.uint8), texture=True)
+    is_blue = fit.mesh.colours[:, 2] > fit.mesh.colours[:, 0] + 0.3
+    assert set(np.sign(fit.mesh.vertices[is_blue, 0])) == {-1, 1} and is_blue.mean() < 0.02
+    fit.save(tmp_path, "glb")
+    assert fusiform.Head.load(tmp_path).mesh.colours == pytest.approx(fit.mesh.colours, abs=0.01)
+    fusiform.fit(portrait.pixels).save(tmp_path)
+    assert not (tmp_path / "mesh.glb").exists() and not (tmp_path / "texture.npy").exists()
+
+
+def test_the_sampler_gives_unrelated_draws_and_the_spread(synthetic):
+    pixels = synthetic.portrait(0, 0).pixels
+    fit, unsampled = (fusiform.fit(pixels, sweeps=sweeps) for sweeps in (64, 0))
+    offsets = (fit.samples - fit.latents) / unsampled.spread
+    assert abs(np.mean(offsets[1:] * offsets[:-1])) < 0.1 * np.mean(offsets**2)
+    assert np.mean(offsets**2) == pytest.approx(1, abs=0.25)
+    assert (fit.spread != unsampled.spread).all()
+    assert (offsets[48:] != offsets[:16]).any(axis=(1, 2, 3)).all(), "every chain moves"
+
+
+def test_heads_of_an_earlier_model_are_fitted_again_from_their_photos(synthetic, tmp_path):
+    path = tmp_path / "m.db"
+    photos = [save(synthetic.portrait(2, at).pixels, tmp_path / f"{at}.png") for at in range(3)]
+    with fusiform.Memory(path) as memory:
+        memory.enroll("Ada", photos)
+        fusiform.fit(photos[1:], memory=memory)
+    with closing(sqlite3.connect(path)) as file, file:
+        file.execute("UPDATE heads SET model = 'builtin-1'")
+    os.rename(photos[2], tmp_path / "away")
+    assert fusiform.fit(photos[0], memory=path).photos == 2
+    os.rename(tmp_path / "away", photos[2])
+    assert fusiform.fit(photos[0], memory=path).photos == 3

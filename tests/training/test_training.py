@@ -1,5 +1,7 @@
 """These need the `training` extra."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -39,7 +41,8 @@ def outputs(network, pictures):
 
 
 @pytest.mark.parametrize(
-    ("kind", "side"), [(networks.Proposer, 80), (networks.Verifier, 64), (networks.Encoder, 112)]
+    ("kind", "side"),
+    [(networks.Proposer, 80), (partial(networks.Regressor, 12), 64), (networks.Encoder, 112)],
 )
 def test_a_network_gives_the_same_in_the_engine_and_when_resumed(kind, side):
     pixels = np.stack([portrait()[40 * at :, 40 * at :][:side, :side] for at in range(8)])

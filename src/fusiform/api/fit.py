@@ -1,41 +1,41 @@
-"""`fit`: from a photo, and perhaps a memory, to a 3D head."""
+"""`fit`: from photos, and perhaps a memory, to a 3D head."""
 
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from fusiform.api.fit_result import Fit
+from fusiform.api.fit_subjects import earlier_fits, found_subject, outdated_faces, scanned_subject
 from fusiform.api.memory import Memory, transaction
-from fusiform.arrays import Points
 from fusiform.encoders.interface import EncoderLike
-from fusiform.errors import NoFaceError, PhotoError
-from fusiform.face3d.inference.gaussian import Gaussian, person_posterior
-from fusiform.face3d.inference.initialisation import EarlierFits, KnownHead
+from fusiform.face3d.head import Head
+from fusiform.face3d.inference.explanation import Explanation
+from fusiform.face3d.inference.found_face import FoundFace
+from fusiform.face3d.inference.initialisation import EarlierFits
 from fusiform.face3d.inference.methods import explain_by_optimising, explain_by_sampling
 from fusiform.face3d.loading import FaceModelLike, load_face_model, load_recogniser
-from fusiform.geometry.scene import Scene
-from fusiform.io.photos import PathLike, Photo, Source, read
-from fusiform.memory.names import group_label
-from fusiform.parallel import on_cores
+from fusiform.face3d.texture import texture_of
+from fusiform.io.photos import PathLike, Source
+from fusiform.parallel import on_cores, ordered_map
 from fusiform.perception import Perception
-from fusiform.results import Face, faces_of
 
 Method = Literal["fast", "paper"]
-METHODS = {"fast": (explain_by_optimising, 5), "paper": (explain_by_sampling, 100)}
+METHODS = {"fast": (explain_by_optimising, 16), "paper": (explain_by_sampling, 100)}
 """Each method's function, and its usual number of sweeps."""
 
 
 def fit(
-    photo: Source,
+    photo: Source | list[Source] | tuple[Source, ...],
     *,
     face: int = 0,
+    texture: bool = False,
     face_model: FaceModelLike = "builtin",
     memory: Memory | PathLike | None = None,
     method: Method = "fast",
     sweeps: int | None = None,
-    features: str = "hierarchy",
+    features: str | None = None,
     encoder: EncoderLike | None = None,
     finder: str | None = None,
     min_face: float | None = None,
@@ -46,9 +46,12 @@ def fit(
     Parameters
     ----------
     photo
-        A path, a file's bytes, a Pillow image or an RGB array.
+        A path, a file's bytes, a Pillow image or an RGB array. A list of them is taken to show
+        one person: the first is explained, with what the others say about the head.
     face
-        Which face to fit; 0 is the main one.
+        Which face to fit, in the first photo; 0 is the main one.
+    texture
+        Whether to put the photo's own colours on the head.
     face_model
         As for `load_face_model`.
     memory
@@ -57,9 +60,10 @@ def fit(
     method
         "fast" optimises and then samples. "paper" leaves shape and colour to the sampler alone.
     sweeps
-        Of the sampler: by default 5, or 100 for the paper's method.
+        Of the sampler: by default 16, or 100 for the paper's method.
     features
         What the bottom-up guess reads: "hierarchy", or "vgg16", which is a 550 MB download.
+        By default, a bundled network guesses for the builtin model, and "hierarchy" for others.
     encoder, finder
         As for `find_faces`. They are not used with a `memory`.
     min_face
@@ -81,7 +85,7 @@ def fit(
     ModelError
         If the face model or the encoder cannot be loaded.
     ValueError
-        If `method` or `features` is unknown, or `face` or `sweeps` is negative.
+        If `method` or `features` is unknown, `face` or `sweeps` is negative, or the list is empty.
     """
     if method not in METHODS:
         raise ValueError(f"method must be one of {tuple(METHODS)}, not {method!r}")
@@ -89,82 +93,51 @@ def fit(
     sweeps = usual_sweeps if sweeps is None else sweeps
     if min(face, sweeps) < 0:
         raise ValueError("face and sweeps must not be negative")
+    if not (sources := photo if isinstance(photo, list | tuple) else [photo]):
+        raise ValueError("give at least one photo")
     model = load_face_model(face_model)
-    if memory:
-        with _opened(memory) as opened:
-            pixels, subject = _remembered(opened, photo, face, model.fingerprint, min_face)
-    else:
-        perception = Perception.load(encoder, finder, min_face)
-        pixels = perception.read(photo, colour=True)
-        subject = _found(perception, pixels, face)
-    recogniser = load_recogniser(model, features)
-    with on_cores():
-        explanation = explain(
-            model,
-            recogniser,
-            pixels.pixels,
-            subject.alignment,
-            subject.earlier,
-            sweeps=sweeps,
-            rng=np.random.default_rng(seed),
+    with _opened(memory) as opened:
+        subject_in = (
+            partial(scanned_subject, opened, min_face=min_face)
+            if opened
+            else partial(found_subject, Perception.load(encoder, finder, min_face))
         )
-    if memory:
-        evidence = explanation.evidence.widened().to_bytes()
-        with _opened(memory) as opened, transaction(opened, write=True) as state:
-            state.store.heads.save(subject.id, model.fingerprint, evidence)
-    own = subject.earlier.own
-    return Fit(
-        subject.face, 1 + (own.size if own else 0), model, explanation, pixels, subject.alignment
-    )
+        subject, *others = (subject_in(own, 0 if at else face) for at, own in enumerate(sources))
+        recogniser = load_recogniser(model, features)
+
+        def kept(number: int, explanation: Explanation) -> bytes:
+            evidence = explanation.evidence.widened().to_bytes()
+            if opened:
+                with transaction(opened, write=True) as state:
+                    state.store.heads.save(number, model.fingerprint, evidence)
+            return evidence
+
+        def alone(job: tuple[int, FoundFace]) -> tuple[int, Explanation]:
+            rng = np.random.default_rng(seed)
+            return job[0], explain_by_optimising(
+                model, recogniser, job[1], EarlierFits(), sweeps=0, rng=rng
+            )
+
+        outdated = outdated_faces(opened, subject.id, model.fingerprint) if opened else ()
+        for refitted in ordered_map(alone, outdated):
+            kept(*refitted)
+        distinct = {other.found.key: (other.id, other.found) for other in others}
+        distinct.pop(subject.found.key, None)
+        given = [kept(*fitted) for fitted in ordered_map(alone, distinct.values())]
+        earlier = earlier_fits(opened, subject, model.fingerprint, given)
+        with on_cores():
+            rng = np.random.default_rng(seed)
+            found = explain(model, recogniser, subject.found, earlier, sweeps=sweeps, rng=rng)
+        if opened:
+            kept(subject.id, found)
+    mesh = model.mesh(found.latents, found.expression)
+    colours = texture_of(model, mesh, found.view, subject.found) if texture else None
+    head = Head(model, found.latents, found.expression, colours)
+    photos = 1 + (earlier.own.size if earlier.own else 0)
+    return Fit(subject.face, photos, head, found, subject.photo, subject.found.alignment)
 
 
-@dataclass(frozen=True, eq=False)
-class _Subject:
-    face: Face
-    alignment: Points
-    earlier: EarlierFits
-    id: int = 0
-
-
-def _opened(memory: Memory | PathLike) -> AbstractContextManager[Memory]:
-    return nullcontext(memory) if isinstance(memory, Memory) else Memory(memory)
-
-
-def _found(perception: Perception, photo: Photo, index: int) -> _Subject:
-    detections = perception.detect(Scene(photo), main_face=index == 0)
-    _require_face(photo.name, index, len(detections))
-    return _Subject(faces_of(photo, detections)[index], detections.alignments[index], EarlierFits())
-
-
-def _remembered(
-    memory: Memory, source: Source, index: int, model: str, min_face: float | None
-) -> tuple[Photo, _Subject]:
-    (faces,) = memory.scan_each([source])
-    if isinstance(faces, PhotoError):
-        raise faces
-    _require_face(faces.photo, index, len(faces))
-    face, number = faces[index], faces[index].id or 0
-    photo = read(source, colour=True, min_face=min_face, page=face.page, time=face.time)
-    with transaction(memory, write=False) as state:
-        alignment, heads = state.store.faces.alignment(number), state.store.heads
-        own = heads.of_same_person(number, model)
-        strangers = {} if face.familiar else heads.of_strangers(number, model)
-    if alignment is None:
-        raise NoFaceError(faces.photo)
-    earlier = EarlierFits(
-        own=_known_head(face.person or "", own) if own else None,
-        is_familiar=face.familiar,
-        strangers=[_known_head(group_label(group), fits) for group, fits in strangers.items()],
-    )
-    return photo, _Subject(face, alignment / photo.reduction, earlier, number)
-
-
-def _known_head(label: str, evidence: list[bytes]) -> KnownHead:
-    return KnownHead(label, person_posterior(map(Gaussian.from_bytes, evidence)), len(evidence))
-
-
-def _require_face(photo: str, index: int, count: int) -> None:
-    if not count:
-        raise NoFaceError(photo)
-    if index >= count:
-        raise PhotoError(photo, f"there is no face {index}; its faces are 0 to {count - 1}")
+def _opened(memory: Memory | PathLike | None) -> AbstractContextManager[Memory | None]:
+    if isinstance(memory, Memory):
+        return nullcontext(memory)
+    return Memory(memory) if memory else nullcontext()

@@ -15,9 +15,10 @@ from fusiform import drawing
 from fusiform.arrays import Floats, Points
 from fusiform.errors import DataError
 from fusiform.face3d import pictures
+from fusiform.face3d.head import FIT, TEXTURE, Head
 from fusiform.face3d.inference.explanation import Explanation
-from fusiform.face3d.mesh import Mesh, aligned
-from fusiform.face3d.models.morphable import LATENT_SHAPE, FaceModel
+from fusiform.face3d.mesh import FORMATS, Mesh, aligned
+from fusiform.face3d.models.morphable import FaceModel
 from fusiform.face3d.render.renderer import projected
 from fusiform.face3d.render.view import View
 from fusiform.io.files import replacing
@@ -25,7 +26,6 @@ from fusiform.io.photos import PathLike, Photo
 from fusiform.parallel import ordered_map
 from fusiform.results import Face
 
-DRAWS = 16
 _PICTURES = ("overlay.png", "views.png", "spread.png", "trace.png")
 
 
@@ -37,10 +37,21 @@ class Fit:
     """A `RecognisedFace` if a memory was used."""
     photos: int
     """How many photos the head rests on, with this one."""
-    model: FaceModel = field(repr=False)
+    head: Head = field(repr=False)
+    """With the photo's expression, and its texture if that was asked for."""
     explanation: Explanation = field(repr=False)
     _photo: Photo = field(repr=False)
     _alignment: Points = field(repr=False)
+
+    @property
+    def model(self) -> FaceModel:
+        """The morphable model."""
+        return self.head.model
+
+    @property
+    def expression(self) -> Floats:
+        """The photo's expression, which is no part of the `latents`. `head.weights` names it."""
+        return self.head.expression
 
     @property
     def latents(self) -> Floats:
@@ -52,10 +63,10 @@ class Fit:
         """The name or group whose head inference started from, or "bottom-up"."""
         return self.explanation.start
 
-    @cached_property
+    @property
     def mesh(self) -> Mesh:
-        """The fitted head, unposed and unlit."""
-        return self.model.mesh(self.latents)
+        """The mesh of `head`, unposed and unlit."""
+        return self.head.mesh
 
     @property
     def view(self) -> View:
@@ -71,26 +82,28 @@ class Fit:
     @property
     def spread(self) -> Floats:
         """Each latent's posterior deviation. At 1, the photo says nothing about it."""
-        return np.sqrt(self.explanation.posterior.covariance.diagonal()).reshape(LATENT_SHAPE)
+        return self.explanation.spread
 
     @property
     def samples(self) -> Floats:
-        """The sampler's latents after each sweep. They mix too slowly to give the spread."""
+        """The sampler's latents after each sweep."""
         return self.explanation.samples
 
     @cached_property
     def draws(self) -> list[Mesh]:
         """Other heads that explain the photo as well, drawn from the posterior."""
-        root = np.linalg.cholesky(self.explanation.posterior.covariance)
-        offsets = np.random.default_rng(0).standard_normal((DRAWS, len(root))) @ root.T
-        return self.model.meshes(self.latents.ravel() + offsets)
+        return self.model.meshes(self.explanation.draws, self.expression)
+
+    @cached_property
+    def _plain_mesh(self) -> Mesh:
+        return self.model.mesh(self.latents, self.expression)
 
     @cached_property
     def vertex_spread(self) -> Floats:
         """Each vertex's root mean square uncertainty in millimetres, after rigid alignment."""
-        own = self.mesh.vertices
+        own = self._plain_mesh.vertices
         errors = np.array([aligned(draw.vertices, own) - own for draw in self.draws])
-        return np.sqrt(np.einsum("dvk,dvk->v", errors, errors) / DRAWS)
+        return np.sqrt(np.einsum("dvk,dvk->v", errors, errors) / len(errors))
 
     def draw(self) -> Image.Image:
         """Return a picture of the face, the head over it, its landmarks and the trusted pixels."""
@@ -107,7 +120,7 @@ class Fit:
 
     def draw_spread(self) -> Image.Image:
         """Return a picture of where the shape is uncertain, with two of the `draws`."""
-        return pictures.spread(self.mesh, self.vertex_spread, self.draws[:2])
+        return pictures.spread(self._plain_mesh, self.vertex_spread, self.draws[:2])
 
     def draw_trace(self) -> Image.Image:
         """Return a chart of the log-likelihood through the optimiser and the sampler."""
@@ -123,38 +136,53 @@ class Fit:
             "start": self.start,
             "face_model": self.model.fingerprint,
             **asdict(self.view),
+            "expression": self.head.weights,
             "spread_mm": round(float(np.median(self.vertex_spread[self.model.facial])), 2),
             "landmarks": self.landmarks.round(2).tolist(),
         }
 
-    def save(self, folder: PathLike) -> None:
-        """Write mesh.ply, overlay.png, views.png, spread.png, trace.png and fit.json.
+    def save(self, folder: PathLike, mesh_format: str = "ply") -> None:
+        """Write the mesh, four pictures, fit.json and any texture.
 
         Parameters
         ----------
         folder
             It is made if it is missing. An earlier fit in it is replaced.
+        mesh_format
+            "ply", "obj" or "glb".
 
         Raises
         ------
         DataError
             If a picture would overwrite a photo, or a file cannot be written.
         """
+        if mesh_format not in FORMATS:
+            raise DataError(f"a mesh is saved as {', '.join(FORMATS)}, not as {mesh_format!r}")
         folder = Path(folder)
-        is_earlier_fit = (folder / "fit.json").is_file()
+        is_earlier_fit = (folder / FIT).is_file()
         for name in _PICTURES:
             path = folder / name
             is_input = os.path.realpath(path) == os.path.realpath(self._photo.name)
             if path.exists() and (is_input or not is_earlier_fit):
                 raise DataError(f"{path} is a photo, and will not be overwritten")
-        record = self.summary() | {
-            "latents": self.latents.round(4).tolist(),
-            "spread": self.spread.round(4).tolist(),
-            "trace": {"steps": self.explanation.steps, "sweeps": self.explanation.sweeps},
-        }
-        with replacing(folder / "fit.json") as file:
+        record = (
+            self.summary()
+            | self.head.record()
+            | {
+                "spread": self.spread.round(4).tolist(),
+                "trace": {"steps": self.explanation.steps, "sweeps": self.explanation.sweeps},
+            }
+        )
+        with replacing(folder / FIT) as file:
             file.write(json.dumps(record).encode())
-        self.mesh.save(folder / "mesh.ply")
+        self.mesh.save(folder / f"mesh.{mesh_format}")
+        if self.head.texture is not None:
+            with replacing(folder / TEXTURE) as file:
+                np.save(file, self.head.texture.astype(np.float16))
+        if is_earlier_fit:
+            stale = {f"mesh.{other}" for other in FORMATS if other != mesh_format}
+            for name in stale | ({TEXTURE} if self.head.texture is None else set()):
+                (folder / name).unlink(missing_ok=True)
 
         def write(job: tuple[str, Callable[[], Image.Image]]) -> None:
             with replacing(folder / job[0], over_photo=True) as file:

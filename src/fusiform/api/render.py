@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from fusiform.face3d.head import SIZES, TRUTH, Head
 from fusiform.face3d.loading import FaceModelLike, load_face_model
 from fusiform.face3d.render.ranges import Ranges
 from fusiform.face3d.render.synthetic_people import SyntheticPeople
@@ -20,8 +21,6 @@ from fusiform.io.photos import PathLike
 from fusiform.parallel import ordered_map
 from fusiform.results import face_fields
 
-SIZES = range(32, 2049)
-_TRUTH = "truth.json"
 _SOFTWARE = "fusiform render"
 
 
@@ -87,8 +86,6 @@ def render(
     )
     out = Path(out)
     _clear(out)
-    credit = PngInfo()
-    credit.add_text("Software", _SOFTWARE)
 
     def write_picture(job: tuple[int, int]) -> dict[str, Any]:
         person, shot = job
@@ -96,8 +93,7 @@ def render(
             synthetic.portrait(person, shot),
             _folder(out, person) / f"{shot + 1:03}.png",
         )
-        with replacing(path) as file:
-            Image.fromarray(portrait.pixels).save(file, "PNG", compress_level=1, pnginfo=credit)
+        save_render(Image.fromarray(portrait.pixels), path)
         marks = np.column_stack([portrait.landmarks.real, portrait.landmarks.imag])
         return {
             "photo": str(path),
@@ -110,12 +106,10 @@ def render(
         }
 
     def write_truth(person: int, pictures: list[dict[str, Any]]) -> None:
-        truth = {
-            "face_model": synthetic.model.fingerprint,
-            "latents": synthetic.latents(person).round(5).tolist(),
+        truth = Head(synthetic.model, synthetic.latents(person)).record() | {
             "pictures": [own | {"photo": Path(own["photo"]).name} for own in pictures],
         }
-        with replacing(_folder(out, person) / _TRUTH) as file:
+        with replacing(_folder(out, person) / TRUTH) as file:
             file.write(json.dumps(truth).encode())
 
     records: list[dict[str, Any]] = []
@@ -128,6 +122,14 @@ def render(
     return records
 
 
+def save_render(picture: Image.Image, path: Path) -> None:
+    """Write a PNG that is marked as a render. It may replace another such, but never a photo."""
+    credit = PngInfo()
+    credit.add_text("Software", _SOFTWARE)
+    with replacing(path, over_photo=_is_rendered(path)) as file:
+        picture.save(file, "PNG", compress_level=1, pnginfo=credit)
+
+
 def _folder(out: Path, person: int) -> Path:
     return out / f"person-{person + 1:03}"
 
@@ -136,7 +138,7 @@ def _clear(out: Path) -> None:
     """Remove an earlier result, and nothing else."""
     for folder in out.glob("person-*"):
         rendered = [path for path in folder.glob("*.png") if _is_rendered(path)]
-        for path in [*rendered, folder / _TRUTH, folder / "mesh.ply"] if rendered else []:
+        for path in [*rendered, folder / TRUTH, folder / "mesh.ply"] if rendered else []:
             path.unlink(missing_ok=True)
         with suppress(OSError):
             folder.rmdir()

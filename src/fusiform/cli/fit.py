@@ -22,10 +22,21 @@ class Features(StrEnum):
     VGG16 = "vgg16"
 
 
+class MeshFormat(StrEnum):
+    PLY = "ply"
+    OBJ = "obj"
+    GLB = "glb"
+
+
 def fit(
-    photo: Annotated[str, Argument(metavar="PHOTO", help="The photo to explain.")],
+    photos: Annotated[
+        list[str],
+        Argument(metavar="PHOTO...", help="The photo to explain, and more of its person."),
+    ],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the head and its pictures.")],
     face: Annotated[int, Option(min=0, metavar="N", help="Which face; 0 is the main one.")] = 0,
+    texture: Annotated[bool, Option("--texture", help="Use the photo's own colours.")] = False,
+    mesh: Annotated[MeshFormat, Option(help="The mesh's file format.")] = MeshFormat.PLY,
     face_model: options.FaceModel = "builtin",
     memory: Annotated[
         Path | None,
@@ -35,11 +46,12 @@ def fit(
         Method, Option(help="Optimise and then sample, or sample alone as the paper does.")
     ] = Method.FAST,
     sweeps: Annotated[
-        int | None, Option(min=0, metavar="N", help="Of the sampler: 5, or 100 for the paper's.")
+        int | None, Option(min=0, metavar="N", help="Of the sampler: 16, or 100 for the paper's.")
     ] = None,
     features: Annotated[
-        Features, Option(help="What the bottom-up guess reads. VGG-16 is a 550 MB download.")
-    ] = Features.HIERARCHY,
+        Features | None,
+        Option(help="Guess linearly from these, as the paper does. VGG-16 is a 550 MB download."),
+    ] = None,
     encoder: options.MemoryEncoder = None,
     finder: options.MemoryFinder = None,
     min_face: options.MinFace = None,
@@ -53,19 +65,20 @@ def fit(
             store = fusiform.Memory(memory, encoder=encoder, finder=finder, min_face=min_face)
             stack.enter_context(store)
         result = fusiform.fit(
-            photo,
+            list(photos),
+            texture=texture,
             face=face,
             face_model=face_model,
             memory=store,
             method=method.value,
             sweeps=sweeps,
-            features=features.value,
+            features=features.value if features else None,
             encoder=encoder,
             finder=finder,
             min_face=min_face,
             seed=seed,
         )
-        result.save(out)
+        result.save(out, mesh.value)
         summary, pose = result.summary(), result.view.pose
         who = f" of {summary['person']}" if summary["person"] else ""
         output.say(

@@ -44,8 +44,10 @@ Memory = Annotated[
 GateChoice = Annotated[
     Gate, Option(help="How to tell familiar from unfamiliar: ours, or the paper's.")
 ]
-FaceModel = Annotated[
-    str, Option(metavar="NAME", help="'builtin', 'ict', an ICT-FaceKit folder or a Basel file.")
+_FACE_MODELS = "'builtin', 'ict', an ICT-FaceKit folder or a Basel file."
+FaceModel = Annotated[str, Option(metavar="NAME", help=_FACE_MODELS)]
+SavedFaceModel = Annotated[
+    str | None, Option(metavar="NAME", help=_FACE_MODELS + " A saved head names its own.")
 ]
 MinFace = Annotated[
     int | None,

@@ -3,14 +3,16 @@
 import hashlib
 import logging
 import os
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from fusiform.errors import ModelError
-from fusiform.face3d.inference.recogniser import FEATURES, Recogniser
+from fusiform.errors import DataError, ModelError
+from fusiform.face3d.inference.network_recogniser import NetworkRecogniser
+from fusiform.face3d.inference.recogniser import FEATURES, LinearRecogniser, Recogniser
 from fusiform.face3d.models.morphable import FaceModel
 from fusiform.io import model_files
 from fusiform.io.cache import cache_folder, in_data_folder
@@ -20,9 +22,10 @@ from fusiform.io.photos import PathLike
 log = logging.getLogger(__name__)
 
 FaceModelLike = PathLike | FaceModel
-RECIPE = 1
+RECIPE = 2
 """Raise it when the code would build something else than what is cached."""
 _Built = TypeVar("_Built")
+_building: dict[str, threading.Lock] = {}
 
 
 def load_face_model(face_model: FaceModelLike = "builtin") -> FaceModel:
@@ -63,33 +66,37 @@ def load_face_model(face_model: FaceModelLike = "builtin") -> FaceModel:
 
 
 @lru_cache(maxsize=4)
-def load_recogniser(model: FaceModel, features: str = "hierarchy") -> Recogniser:
-    """Return the latents recogniser of a `model`, training it on first use.
+def load_recogniser(model: FaceModel, features: str | None = None) -> Recogniser:
+    """Return the latents recogniser of a `model`.
 
-    Raises ValueError unless `features`, which it reads, is "hierarchy" or "vgg16".
+    The built-in model has a bundled network. For another, or if `features` are named, a linear
+    one is trained on first use. Raises ValueError unless those are "hierarchy" or "vgg16".
     """
+    if features is None and model.fingerprint.startswith("builtin"):
+        return NetworkRecogniser()
+    features = features or "hierarchy"
     if features not in FEATURES:
         raise ValueError(f"features must be one of {tuple(FEATURES)}, not {features!r}")
 
-    def train() -> Recogniser:
+    def train() -> LinearRecogniser:
         from fusiform.face3d.inference.recogniser_training import train_recogniser
 
         log.info("Training the recogniser on rendered faces. This happens once")
         return train_recogniser(model, features)
 
-    return cached(f"recogniser-{model.fingerprint}-{features}", train, Recogniser)
+    return cached(f"recogniser-{model.fingerprint}-{features}", train, LinearRecogniser)
 
 
 @lru_cache(maxsize=2)
 def _load(key: str, path: Path | None) -> FaceModel:
     def build() -> FaceModel:
-        from fusiform.face3d.models import basel, builtin, ict
+        from fusiform.face3d.models import basel, builtin, ict, learned
 
         log.info("Building the face model. This happens once")
         if key == "builtin":
-            return builtin.build()
+            return builtin.build(learned.bundled())
         source = path or in_data_folder("ict-facekit") or ict.download(cache_folder() / "ict")
-        return ict.build(source) if source.is_dir() else basel.build(source)
+        return ict.build(source, learned.bundled()) if source.is_dir() else basel.build(source)
 
     return cached(f"head-{key}", build, FaceModel)
 
@@ -97,12 +104,16 @@ def _load(key: str, path: Path | None) -> FaceModel:
 def cached(name: str, build: Callable[[], _Built], kind: type[_Built]) -> _Built:
     """Return the `kind` of model that is cached under `name`, or `build` it and keep it there."""
     path = cache_folder() / f"{name}-r{RECIPE}.safetensors"
-    with suppress(ModelError):  # A missing or damaged file is built again.
-        return model_files.load(path, kind)[0]
-    built = build()
-    try:
-        with replacing(path) as file:
-            file.write(model_files.to_bytes(built))
-    except OSError as error:
-        log.warning("Cannot keep it in %s (%s); set FUSIFORM_CACHE", path.parent, error.strerror)
+    with _building.setdefault(name, threading.Lock()):
+        with suppress(ModelError):  # A missing or damaged file is built again.
+            return model_files.load(path, kind)[0]
+        built = build()
+        try:
+            # A DataError means that another process is writing the same.
+            with suppress(DataError), replacing(path) as file:
+                file.write(model_files.to_bytes(built))
+        except OSError as error:
+            log.warning(
+                "Cannot keep it in %s (%s); set FUSIFORM_CACHE", path.parent, error.strerror
+            )
     return built

@@ -11,6 +11,7 @@ from fusiform.errors import DataError
 from fusiform.io.files import replacing
 from fusiform.io.photos import PathLike
 
+FORMATS = ("ply", "obj", "glb")
 _PLY_HEADER = """ply
 format binary_little_endian 1.0
 comment millimetres; y is up and z is forward
@@ -44,7 +45,7 @@ class Mesh:
         The last is in metres, as glTF asks. Raises DataError if it cannot be written.
         """
         suffix = Path(path).suffix.lower()
-        if suffix not in (".ply", ".obj", ".glb"):
+        if suffix[1:] not in FORMATS:
             raise DataError(f"{os.fspath(path)}: a mesh is saved as .ply, .obj or .glb")
         with replacing(path) as file:
             if suffix == ".ply":

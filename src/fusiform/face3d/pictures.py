@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from fusiform.arrays import Bytes, Floats, Points
 from fusiform.drawing import MAIN_COLOUR, captioned
-from fusiform.face3d.inference import explanation
+from fusiform.face3d.inference import found_face
 from fusiform.face3d.mesh import Mesh
 from fusiform.face3d.render.ranges import camera_on
 from fusiform.face3d.render.renderer import plain, render, render_smooth, to_bytes
@@ -35,7 +35,7 @@ def overlay(
     weights
         Those of the observation's pixels.
     """
-    target = explanation.ALIGNMENT * SIDE / explanation.SIDE
+    target = found_face.ALIGNMENT * SIDE / found_face.SIDE
     face = crops.crop(pixels, alignment, SIDE, target)
     fitted = to_bytes(render(mesh, view.carried(alignment, target), face / np.float32(255)))
     marked = Image.fromarray(face)
@@ -52,11 +52,15 @@ def overlay(
     )
 
 
+def portrait(mesh: Mesh, pose: Pose, light: Light, side: int = SIDE) -> Image.Image:
+    """Return a picture of `mesh` on a pale ground, `side` pixels square."""
+    view = View(camera_on(pose, side / 2, side / 2, side / 300), pose, light)
+    return Image.fromarray(to_bytes(render_smooth(mesh, view, plain(side, BACKGROUND))))
+
+
 def draw_head(mesh: Mesh, yaw: float = 0, pitch: float = 0, azimuth: float = 20) -> Image.Image:
-    """Return a picture of `mesh` on a pale ground. The pose and the lamp are in degrees."""
-    pose = Pose(yaw, pitch)
-    view = View(camera_on(pose, SIDE / 2, SIDE / 2, SIDE / 300), pose, Light(azimuth))
-    return Image.fromarray(to_bytes(render_smooth(mesh, view, plain(SIDE, BACKGROUND))))
+    """Return a `portrait` of `mesh`. The pose and the lamp are in degrees."""
+    return portrait(mesh, Pose(yaw, pitch), Light(azimuth))
 
 
 def views(mesh: Mesh) -> Image.Image:
@@ -90,20 +94,25 @@ def spread(mesh: Mesh, millimetres: Floats, draws: Sequence[Mesh]) -> Image.Imag
 
 def trace(steps: Sequence[float], sweeps: Sequence[float]) -> Image.Image:
     """Chart the log-likelihood before each of the optimiser's `steps`, and around the `sweeps`."""
-    # Matplotlib is slow to load, so only a chart pays for it.
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
-
-    figure = Figure((6.4, 3.4), dpi=100)
-    axes = figure.add_axes((0.13, 0.15, 0.84, 0.75))
-    values, handover = [*steps, *sweeps], len(steps)
-    if steps:
-        axes.plot(values[: handover + 1], color="#c2571a", label=f"optimiser, {handover} steps")
-    label = f"sampler, {len(sweeps) - 1} sweeps"
-    axes.plot(range(handover, len(values)), sweeps, ".-", color="#1f6fb2", label=label)
-    axes.set(title="Log-likelihood of the photo", xlabel="Steps and sweeps")
-    axes.locator_params(axis="x", integer=True)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
-    rgba, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-    return Image.frombytes("RGBA", size, rgba).convert("RGB")
+    # Drawn by hand, as loading a charting library takes as long as a fit.
+    values, handover = np.array([*steps, *sweeps]), len(steps)
+    low, high = values.min(), max(values.max(), values.min() + 1)
+    chart = Image.new("RGB", (640, 340), "white")
+    pen, font = ImageDraw.Draw(chart), ImageFont.load_default(14)
+    across, down = np.linspace(90, 620, len(values)), np.interp(values, (low, high), (290, 50))
+    points = list(zip(across.tolist(), down.tolist(), strict=True))
+    pen.line([(80, 40), (80, 300), (630, 300)], "grey")
+    for line, colour, label, height in (
+        (points[: handover + 1], "#c2571a", f"optimiser, {handover} steps", 250),
+        (points[handover:], "#1f6fb2", f"sampler, {len(sweeps) - 1} sweeps", 270),
+    ):
+        pen.line(line, colour, 2, "curve")
+        pen.text((620, height), label, colour, font, anchor="rm")
+    for text, at, anchor in (
+        ("Log-likelihood of the photo", (355, 20), "mm"),
+        ("Steps and sweeps", (355, 320), "mm"),
+        (f"{high:,.0f}", (72, 50), "rm"),
+        (f"{low:,.0f}", (72, 290), "rm"),
+    ):
+        pen.text(at, text, "black", font, anchor=anchor)
+    return chart

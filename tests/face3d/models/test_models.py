@@ -8,7 +8,7 @@ from scipy.io import savemat
 import fusiform
 from fusiform.errors import DataError, ModelError
 from fusiform.face3d import loading
-from fusiform.face3d.models import ict, parts
+from fusiform.face3d.models import ict, learned, parts
 from fusiform.face3d.models.morphable import COLOUR, LATENT_SHAPE, NOSE_TIP, SHAPE, random_latents
 from fusiform.face3d.render.ranges import NEAR_FRONTAL
 from fusiform.face3d.render.synthetic_people import SyntheticPeople
@@ -46,19 +46,22 @@ def test_skin_runs_from_dark_to_pale_and_is_even_within_a_face(builtin):
     rng = np.random.default_rng(0)
     heads = builtin.meshes(np.array([random_latents(rng) for _ in range(200)]))
     nose, jaw = np.array([head.colours[builtin.landmarks[[29, 1]], 1] for head in heads]).T
-    assert np.quantile(nose, 0.03) < 0.3 and np.quantile(nose, 0.97) > 0.68
+    dark, pale = np.quantile(
+        [head.colours[builtin.facial, 1].mean() for head in heads], [0.03, 0.97]
+    )
+    assert dark < 0.3 and pale > 2.3 * dark
     assert np.corrcoef(nose, jaw)[0, 1] > 0.85
 
 
 def test_latents_mean_what_stored_heads_took_them_to_mean(builtin):
-    """If the head must change, it needs a new fingerprint, and this one must stay loadable."""
+    """If the head must change, it needs a new fingerprint, so that stored heads are refitted."""
     mesh = builtin.mesh(np.cos(np.arange(400.0)))
     at = builtin.landmarks[[NOSE_TIP, 48, 37]]
-    assert builtin.fingerprint == "builtin-1"
+    assert builtin.fingerprint == "builtin-2"
     assert mesh.vertices[at].ravel() == pytest.approx(
-        [0.39, -12.42, 51.78, -24.1, -47.94, 24.97, -36.82, 25.71, 24.02], abs=0.05
+        [0.86, -8.76, 40.35, -22.47, -43.08, 21.4, -38.22, 24.46, 19.4], abs=0.05
     )
-    assert mesh.colours[at, 0] == pytest.approx([0.761, 0.381, 0.231], abs=0.005)
+    assert mesh.colours[at, 0] == pytest.approx([0.732, 0.388, 0.19], abs=0.005)
 
 
 def test_the_consensus_takes_builtin_heads_for_faces(builtin):
@@ -111,7 +114,8 @@ def test_basel_files_come_out_in_our_units_and_winding(builtin, tmp_path, name):
     model = fusiform.load_face_model(write_basel(builtin, tmp_path / name))
     assert (model.mean.triangles == builtin.mean.triangles).all()
     assert model.mean.colours == pytest.approx(builtin.mean.colours, abs=1e-5)
-    assert abs(model.mean.vertices / (1.05, 1, 1) - builtin.mean.vertices).max() < 1
+    placed = parts.centred(builtin.mean.vertices, builtin.landmarks)
+    assert abs(model.mean.vertices / (1.05, 1, 1) - placed).max() < 1
     assert (model.landmarks == builtin.landmarks).mean() > 0.9
     ear = builtin.mean.vertices[:, 0].argmax()
     for basis in ("shape", "colour"):
@@ -140,12 +144,15 @@ def test_ict_reads_the_same_from_obj_files_and_from_the_compact_form(data, tmp_p
     source = data / "ict-facekit"
     neutral, triangles = ict.read_neutral(source)
     faces = "".join("f {}/1 {}/1 {}/1\r\n".format(*corners) for corners in (triangles + 1).tolist())
+    names = ["generic_neutral_mesh", *ict.IDENTITIES, *ict.BLENDSHAPES]
     offsets = [0, *ict._modes(source, neutral)]
-    for name, offset in zip(["generic_neutral_mesh", *ict.IDENTITIES], offsets, strict=True):
+    for name, offset in zip(names, offsets, strict=True):
         rows = "".join("v {} {} {}\r\n".format(*row) for row in ((neutral + offset) / 10).tolist())
         (tmp_path / f"{name}.obj").write_text(f"# a copy\r\n{rows}{faces}")
     (tmp_path / ict.INDICES).write_bytes((source / ict.INDICES).read_bytes())
-    packed, unpacked = (ict.build(folder).mesh(np.eye(400)[0]) for folder in (source, tmp_path))
+    packed, unpacked = (
+        ict.build(folder, learned.bundled()).mesh(np.eye(400)[0]) for folder in (source, tmp_path)
+    )
     assert abs(packed.vertices - unpacked.vertices).max() < 0.01
     assert 150 < np.ptp(packed.vertices[:, 0]) < 300
     assert packed.colours[ict.MOUTH_SOCKET].mean() < 0.2

@@ -14,6 +14,7 @@ from fusiform.experiments.reproduction import charts
 from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import split
 from fusiform.experiments.reproduction.results import Outcome, Row
+from fusiform.face3d.inference.found_face import FoundFace
 from fusiform.face3d.inference.initialisation import EarlierFits
 from fusiform.face3d.inference.methods import explain_by_sampling
 from fusiform.face3d.inference.observation import Observation
@@ -56,7 +57,7 @@ def run(context: Context) -> Outcome:
     rows = [row for task in (_rendered(context), _lfw(context)) for row in _rows(context, task)]
     method = (
         f"Two strangers, {VIEWS} views each, shuffled; the spread is over couples. The paper's "
-        "pipeline is its entropy gate and then pixel clustering. Our default is the memory's "
+        "pipeline is its entropy gate and then pixel clustering. Our variant is the memory's "
         "calibrated gate and regrouping. People make 5 to 10 piles, and 2 when they know the "
         f"faces, which the last measure mirrors by learning from other views. {stimuli.CAVEAT}"
     )
@@ -85,8 +86,7 @@ def _lfw(context: Context) -> _Task:
         found = explain_by_sampling(
             context.model,
             recogniser,
-            scene.photo.pixels,
-            alignment,
+            FoundFace(scene.photo.pixels, alignment, None),
             EarlierFits(),
             sweeps=0,
             rng=context.rng(),

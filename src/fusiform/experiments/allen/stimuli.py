@@ -9,17 +9,12 @@ from fusiform.arrays import Floats
 from fusiform.experiments.reproduction.context import Context
 from fusiform.face3d.inference.gaussian import Gaussian
 from fusiform.face3d.inference.likelihoods import Incremental
-from fusiform.face3d.inference.linearisation import UNKNOWNS
 from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.inference.optimiser import HEAD_LEVELS, POSE_LEVELS, Optimiser
 from fusiform.face3d.inference.priors import Priors
-from fusiform.face3d.inference.recogniser import (
-    UNIT_ALIGNMENT,
-    Guess,
-    Recogniser,
-    hierarchy_features,
-)
+from fusiform.face3d.inference.recogniser import LinearRecogniser, as_target, hierarchy_features
 from fusiform.face3d.inference.sampler import run_chain
+from fusiform.face3d.inference.state import UNKNOWNS, Estimate
 from fusiform.face3d.models.morphable import LATENT_SHAPE, random_latents
 from fusiform.face3d.render.ranges import PAPER
 from fusiform.face3d.render.renderer import plain, render, to_bytes
@@ -53,14 +48,13 @@ def optimised(context: Context, observation: Observation) -> tuple[float, Gaussi
 
     Returns the log-likelihood that it reaches, and the evidence that `observation` gives.
     """
-    start = Guess(np.zeros(LATENT_SHAPE), observation.view)
+    start = Estimate(np.zeros(LATENT_SHAPE), observation.view)
     search = Optimiser(context.model, observation.picture, observation.weights > 0, start)
-    priors = Priors(context.model, Gaussian.standard(), observation.view, None, is_known=True)
+    priors = Priors(context.model, Gaussian.standard(), start, None, is_known=True)
     *_, last = search.steps(POSE_LEVELS + HEAD_LEVELS, priors)
-    fitted = replace(observation, view=search.view).log_likelihood(
-        context.model.mesh(search.latents)
-    )
-    return fitted, last.evidence(priors)
+    found = search.estimate
+    mesh = context.model.mesh(found.latents, found.expression)
+    return replace(observation, view=found.view).log_likelihood(mesh), last.evidence(priors)
 
 
 def sample(
@@ -81,20 +75,18 @@ def prepare(context: Context) -> None:
 
 
 @lru_cache(maxsize=1)
-def _recogniser(context: Context) -> Recogniser:
+def _recogniser(context: Context) -> LinearRecogniser:
     def example(index: int) -> Floats:
         rng = context.rng("dream", index)
         latents, view = random_latents(rng), RANGES.draw(SIDE, rng)
         features = hierarchy_features(
             to_bytes(observe(context, latents, view).picture), SIDE * ALIGNMENT
         )
-        return np.r_[
-            features, view.carried(SIDE * ALIGNMENT, UNIT_ALIGNMENT).vector, latents.ravel()
-        ].astype(np.float32)
+        return np.r_[features, as_target(Estimate(latents, view), SIDE * ALIGNMENT)]
 
-    def train() -> Recogniser:
+    def train() -> LinearRecogniser:
         rows = context.map(example, range(context.size.recogniser_renders))
         features, targets = map(np.ascontiguousarray, np.hsplit(rows, [-UNKNOWNS]))
-        return Recogniser("hierarchy", ridge(features, targets, 0.003))
+        return LinearRecogniser("hierarchy", ridge(features, targets, 0.003))
 
-    return context.cached_model("recogniser", train, Recogniser)
+    return context.cached_model("recogniser", train, LinearRecogniser)

@@ -58,10 +58,11 @@ def likeliest_by_pixels(
     KnownHead or None
         The stranger whom the picture shows, or None for someone new.
     """
-    heads = np.array([known.posterior.mean for known in strangers])
-    old = [observation.log_likelihood(mesh) for mesh in model.meshes(heads)] if strangers else []
-    new = -np.inf if bottom_up is None else observation.log_likelihood(model.mesh(bottom_up))
-    return _choose(strangers, old, new)
+    heads = [known.posterior.mean for known in strangers]
+    heads += [] if bottom_up is None else [bottom_up]
+    meshes = model.meshes(np.array(heads), observation.expression)
+    scores = [*map(observation.log_likelihood, meshes), -np.inf]
+    return _choose(strangers, scores[: len(strangers)], scores[len(strangers)])
 
 
 def likeliest_by_evidence(evidence: Gaussian, strangers: Sequence[KnownHead]) -> KnownHead | None:

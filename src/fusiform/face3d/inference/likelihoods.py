@@ -23,7 +23,9 @@ class FullRenders:
 
     def __init__(self, model: FaceModel, observation: Observation, latents: Floats) -> None:
         self.model, self.observation, self.latents = model, observation, latents.copy()
-        self.log_likelihood = observation.log_likelihood(model.mesh(latents))
+        self.log_likelihood = observation.log_likelihood(
+            model.mesh(latents, observation.expression)
+        )
 
     def along(self, block: Block, radius: Floats, tangent: Floats) -> Ellipse:
         """See `sampler.Likelihood.along`."""
@@ -31,7 +33,8 @@ class FullRenders:
         def gain(angle: float) -> float:
             proposal = self.latents.copy()
             proposal[block] += step_at(angle, radius, tangent)
-            return self.observation.log_likelihood(self.model.mesh(proposal)) - self.log_likelihood
+            mesh = self.model.mesh(proposal, self.observation.expression)
+            return self.observation.log_likelihood(mesh) - self.log_likelihood
 
         return gain
 
@@ -78,7 +81,7 @@ class Incremental(FullRenders):
 
     def __init__(self, model: FaceModel, observation: Observation, latents: Floats) -> None:
         super().__init__(model, observation, latents)
-        mesh = model.mesh(latents)
+        mesh = model.mesh(latents, observation.expression)
         self._values = {SHAPE: mesh.vertices, COLOUR: mesh.colours}
         self._view = observation.view.vector
         self._picture, self._weights = (

@@ -1,20 +1,18 @@
-"""How the picture changes with the view and the latents, as Gauss-Newton's normal equations."""
+"""How the picture changes with a state, as Gauss-Newton's normal equations."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from fusiform.arrays import Floats, Ints, unit
+from fusiform.face3d.inference.state import PASSING, PLACES, UNKNOWNS
 from fusiform.face3d.mesh import Mesh
-from fusiform.face3d.models.morphable import COMPONENTS, LATENT_SHAPE, LATENTS, FaceModel
+from fusiform.face3d.models.morphable import COMPONENTS, FaceModel, Part
 from fusiform.face3d.render import raster
 from fusiform.face3d.render.renderer import Fragments
 from fusiform.face3d.render.view import VIEW_VALUES
 from fusiform.jit import kernel
 
-UNKNOWNS = VIEW_VALUES + LATENTS
-"""The view's vector, and then the latents."""
-PLACES = VIEW_VALUES + np.arange(LATENTS).reshape(LATENT_SHAPE)
 _STEP = 0.004
 
 
@@ -28,7 +26,7 @@ def normal_equations(
     gains: Floats,
     errors: Floats,
 ) -> tuple[Floats, Floats]:
-    """Linearise the picture in the view and the latents.
+    """Linearise the picture in the view, the expression and the latents.
 
     Parameters
     ----------
@@ -65,31 +63,37 @@ def normal_equations(
     )
     shade = _rates(lambda tint: raster.illuminate(facing, colours + tint[0], view), axes[:1], 1)[0]
 
+    rates = slopes, gains, shifts, turns, shade
     owners, rows = model.membership
     groups = owners[seen.corners].max(axis=1)
     products = np.zeros((UNKNOWNS + 1, UNKNOWNS + 1))
     for group in np.unique(groups).tolist():
         chosen, parts = np.flatnonzero(groups == group), sorted({0, group})
-        places = np.r_[UNKNOWNS, :VIEW_VALUES, *(PLACES[:, part].ravel() for part in parts)]
+        places = np.r_[UNKNOWNS, :PASSING, *(PLACES[:, part].ravel() for part in parts)]
         jacobian = np.zeros((len(chosen), 3, len(places)), np.float32)
         jacobian[..., 0] = errors[chosen]
         _fill_view(jacobian, chosen, slopes, gains, slides, relights)
+        corners, barycentrics = seen.corners[chosen], seen.barycentrics[chosen]
+        columns = 1 + VIEW_VALUES, 1 + VIEW_VALUES
+        bases = _bases(model.expressions)
+        _fill_part(jacobian, columns, chosen, corners, barycentrics, bases, rates)
         for order, index in enumerate(parts):
-            part, first = model.parts[index], 1 + VIEW_VALUES + 2 * COMPONENTS * order
-            corners, barycentrics = seen.corners[chosen], seen.barycentrics[chosen]
+            first, bases = 1 + PASSING + 2 * COMPONENTS * order, _bases(model.parts[index])
             if index:
                 is_own = owners[corners] == index
                 corners, barycentrics = (
                     (rows[corners] * is_own).astype(np.uint32),
                     barycentrics * is_own,
                 )
-            _fill_part(
-                *(jacobian, first, chosen, corners, barycentrics),
-                *((part.shape, part.turning, part.colour), (slopes, gains, shifts, turns, shade)),
-            )
+            columns = first, first + COMPONENTS
+            _fill_part(jacobian, columns, chosen, corners, barycentrics, bases, rates)
         flat = jacobian.reshape(-1, len(places))
         products[np.ix_(places, places)] += flat.T @ flat
     return products[:-1, :-1], products[:-1, -1]
+
+
+def _bases(part: Part) -> tuple[Floats, Floats, Floats]:
+    return part.shape, part.turning, part.colour
 
 
 def _rates(stage: Callable[[Floats], Floats], steps: Floats, size: float) -> Floats:
@@ -118,35 +122,37 @@ def _fill_view(
 @kernel
 def _fill_part(
     jacobian: Floats,
-    first: int,
+    columns: tuple[int, int],
     chosen: Ints,
     corners: Ints,
     barycentrics: Floats,
     bases: tuple[Floats, Floats, Floats],
     rates: tuple[Floats, Floats, Floats, Floats, Floats],
 ) -> None:
+    """Add the changes through the part's shape and its colour, from these two `columns` on."""
     slopes, gains, shifts, turns, shade = rates
-    local = np.empty((3, 3 * COMPONENTS), np.float32)
+    count = bases[0].shape[2]
+    local = np.empty((3, 3 * count), np.float32)
     for row in range(len(chosen)):
         at = chosen[row]
         to_a, to_b, to_c = barycentrics[row, 0], barycentrics[row, 1], barycentrics[row, 2]
         for kind in range(3):
-            flat, blended = bases[kind].reshape(-1, 3 * COMPONENTS), local[kind]
+            flat, blended = bases[kind].reshape(-1, 3 * count), local[kind]
             a, b, c = flat[corners[row, 0]], flat[corners[row, 1]], flat[corners[row, 2]]
             for k in range(len(blended)):
                 blended[k] = to_a * a[k] + to_b * b[k] + to_c * c[k]
         for channel in range(3):
-            by_shape = jacobian[row, channel, first : first + COMPONENTS]
+            by_shape = jacobian[row, channel, columns[0] :]
             for axis in range(3):
                 sliding = slopes[at, channel, 0] * shifts[axis, at, 0]
                 sliding += slopes[at, channel, 1] * shifts[axis, at, 1]
                 turning = gains[at] * turns[axis, at, channel]
-                moves, normals = local[0, axis * COMPONENTS :], local[1, axis * COMPONENTS :]
-                for k in range(COMPONENTS):
+                moves, normals = local[0, axis * count :], local[1, axis * count :]
+                for k in range(count):
                     by_shape[k] += turning * normals[k] - sliding * moves[k]
             by_colour, tints = (
-                jacobian[row, channel, first + COMPONENTS :],
-                local[2, channel * COMPONENTS :],
+                jacobian[row, channel, columns[1] :],
+                local[2, channel * count :],
             )
-            for k in range(COMPONENTS):
-                by_colour[k] = gains[at] * shade[at, channel] * tints[k]
+            for k in range(count):
+                by_colour[k] += gains[at] * shade[at, channel] * tints[k]

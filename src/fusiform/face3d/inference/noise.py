@@ -11,7 +11,7 @@ EDGE_SLACK = 0.3
 ON_FACE_POWER, OFF_FACE_POWER = 1.0, 2.0
 """How fast trust falls where errors gather. Off the face, hair and clothes are the rule."""
 PATCH = 9
-DISCOUNTS = ((1, 3, 100), (3, 9, 50))
+DISCOUNTS = ((1, 3, 100), (3, 8, 16))
 """From how many errors go together to how many count as one. Few understate what the fit has
 absorbed. Many are mostly broad shading, which does not spoil the fine detail."""
 

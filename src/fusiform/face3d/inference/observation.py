@@ -1,19 +1,20 @@
 """A picture to explain, and the Gaussian pixel likelihood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from fusiform.arrays import Floats
 from fusiform.face3d.mesh import Mesh
+from fusiform.face3d.models.morphable import NEUTRAL
 from fusiform.face3d.render.renderer import render
 from fusiform.face3d.render.view import View
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """A picture, with all that its likelihood depends on besides the head."""
+    """A picture, with all that its likelihood depends on besides the latents."""
 
     picture: Floats
     """RGB from 0 to 1, float32."""
@@ -22,6 +23,7 @@ class Observation:
     background: Floats
     """What is expected where the head is not."""
     view: View
+    expression: Floats = field(default_factory=NEUTRAL.copy)
 
     @classmethod
     def with_noise(cls, picture: Floats, background: Floats, view: View, deviation: float) -> Self:
@@ -36,5 +38,8 @@ class Observation:
 
     def log_likelihood(self, mesh: Mesh) -> float:
         """Return that of `mesh`, less its constant, so that a perfect match has zero."""
-        prediction = render(mesh, self.view, self.background)
+        return self.log_likelihood_of(render(mesh, self.view, self.background))
+
+    def log_likelihood_of(self, prediction: Floats) -> float:
+        """Return that of an RGB `prediction` of the picture."""
         return -float(self.misfits(prediction).sum(dtype=np.float64)) / 2

@@ -1,4 +1,4 @@
-"""Gauss-Newton from a guess to the most probable view and latents, coarse to fine."""
+"""Gauss-Newton from a guess to the most probable state, coarse to fine."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,15 +9,15 @@ import numpy as np
 from fusiform.arrays import Bools, Floats
 from fusiform.face3d.inference import noise
 from fusiform.face3d.inference.gaussian import Gaussian
-from fusiform.face3d.inference.linearisation import UNKNOWNS, normal_equations
+from fusiform.face3d.inference.linearisation import normal_equations
 from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.inference.priors import Priors
-from fusiform.face3d.inference.recogniser import Guess
+from fusiform.face3d.inference.state import EXPRESSION, IDENTITY, PASSING, UNKNOWNS, VIEW, Estimate
 from fusiform.face3d.mesh import Mesh
-from fusiform.face3d.models.morphable import LATENT_SHAPE, FaceModel
+from fusiform.face3d.models.morphable import FaceModel
 from fusiform.face3d.render import raster
 from fusiform.face3d.render.renderer import Fragments, normals_of
-from fusiform.face3d.render.view import NEARNESS, VIEW_VALUES, View
+from fusiform.face3d.render.view import NEARNESS
 
 RIM = 2
 """Pixels this far outside the head speak for its outline."""
@@ -25,7 +25,9 @@ RESAMPLING_BLUR = 0.55
 """What cropping a photo has already done to it, in pixels."""
 DAMPING = 3.0
 """Steps are shortened as if the prior were this much stronger. It does not move the optimum."""
-NEARNESS_RANGE = (0.1, 4.0)
+LOWEST, HIGHEST = np.outer([-np.inf, np.inf], np.ones(UNKNOWNS))
+LOWEST[NEARNESS], HIGHEST[NEARNESS] = 0.1, 4.0
+LOWEST[EXPRESSION], HIGHEST[EXPRESSION] = 0, 1.3
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Level:
 
 
 POSE_LEVELS = (Level(2, 3, 4, whole_head=False),)
-HEAD_LEVELS = (Level(1.2, 2, 5), Level(0.7, 2, 4), Level(0, 1, 2))
+HEAD_LEVELS = (Level(1.2, 2, 4), Level(0.7, 2, 3), Level(0, 1, 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,7 @@ class Linearised:
 
     state: Floats
     mesh: Mesh
+    prediction: Floats
     observation: Observation
     hessian: Floats
     """Gauss-Newton's, with its sign turned so that it is positive."""
@@ -59,9 +62,9 @@ class Linearised:
     def evidence(self, priors: Priors) -> Gaussian:
         """Return what the photo says of the latents, by Laplace's approximation.
 
-        The view is integrated out under `priors`, which leaves a Schur complement.
+        The view and the expression are integrated out under `priors`: a Schur complement.
         """
-        view, rest = slice(VIEW_VALUES), slice(VIEW_VALUES, UNKNOWNS)
+        view, rest = slice(PASSING), IDENTITY
         hessian, information = self.hessian, self.gradient + self.hessian @ self.state
         coupling = np.linalg.solve((hessian + priors.precision)[view, view], hessian[view, rest]).T
         return Gaussian(
@@ -71,7 +74,7 @@ class Linearised:
 
 
 class Optimiser:
-    """Holds the present estimate of the view and the latents, and improves it.
+    """Holds the present estimate of a state, and improves it.
 
     Parameters
     ----------
@@ -85,23 +88,18 @@ class Optimiser:
         The first estimate.
     """
 
-    def __init__(self, model: FaceModel, picture: Floats, visible: Bools, start: Guess) -> None:
+    def __init__(self, model: FaceModel, picture: Floats, visible: Bools, start: Estimate) -> None:
         self.model, self.picture, self.visible = model, picture, visible
-        self.state = np.r_[start.view.vector, start.latents.ravel()]
+        self.state = start.state.clip(LOWEST, HIGHEST)
 
     @property
-    def latents(self) -> Floats:
-        """The present estimate's. Setting them leaves the view alone."""
-        return self.state[VIEW_VALUES:].reshape(LATENT_SHAPE)
+    def estimate(self) -> Estimate:
+        """The present state's parts."""
+        return Estimate.of(self.state)
 
-    @latents.setter
-    def latents(self, latents: Floats) -> None:
-        self.state = np.r_[self.state[:VIEW_VALUES], latents.ravel()]
-
-    @property
-    def view(self) -> View:
-        """The present estimate's."""
-        return View.of(self.state[:VIEW_VALUES])
+    def take(self, latents: Floats) -> None:
+        """Go on from other `latents`, in the same view and expression."""
+        self.state = np.r_[self.state[:PASSING], latents.ravel()]
 
     def steps(self, levels: tuple[Level, ...], priors: Priors) -> Iterator[Linearised]:
         """Take each step of `levels` under `priors`, and yield what it was based on."""
@@ -110,14 +108,13 @@ class Optimiser:
                 local = self.linearised(level)
                 hessian, gradient = priors.at(self.state)
                 hessian += local.hessian + DAMPING * priors.precision
-                self.state = self.state + np.linalg.solve(hessian, gradient + local.gradient)
-                self.state[NEARNESS] = np.clip(self.state[NEARNESS], *NEARNESS_RANGE)
+                self.state = _bounded_step(self.state, hessian, gradient + local.gradient)
                 yield local
 
     def linearised(self, level: Level) -> Linearised:
         """Return the log-likelihood around the present estimate, with its noise judged anew."""
-        model, view, shape = self.model, self.state[:VIEW_VALUES], self.visible.shape
-        mesh = model.mesh(self.latents)
+        model, view, shape, now = self.model, self.state[VIEW], self.visible.shape, self.estimate
+        mesh = model.mesh(now.latents, now.expression)
         normals = normals_of(mesh.vertices, mesh.triangles)
         seen = Fragments.of(mesh.vertices, mesh.triangles, view, np.zeros(shape, np.float32))
         slots, facial = np.full(shape, -1, np.float32), np.zeros(shape, bool)
@@ -157,5 +154,20 @@ class Optimiser:
             noise.blurred(covered, level.blur).ravel()[pixels] * roots,
             errors.reshape(-1, 3)[pixels] * roots[:, None],
         )
-        observation = Observation(self.picture, weights, background, self.view)
-        return Linearised(self.state, mesh, observation, hessian, gradient)
+        observation = Observation(self.picture, weights, background, now.view, now.expression)
+        return Linearised(self.state, mesh, expected, observation, hessian, gradient)
+
+
+def _bounded_step(state: Floats, hessian: Floats, gradient: Floats) -> Floats:
+    """Newton's step. Values that would pass their limits are held there, and the rest adjust."""
+    solved = np.linalg.solve(hessian, np.column_stack([gradient, np.eye(UNKNOWNS, PASSING)]))
+    free, responses = state + solved[:, 0], solved[:, 1:]
+    moved, held = free, np.zeros(PASSING, bool)
+    while (is_out := (moved != moved.clip(LOWEST, HIGHEST))[:PASSING] & ~held).any():
+        held |= is_out
+        rows = np.flatnonzero(held)
+        limits = moved.clip(LOWEST, HIGHEST)[rows]
+        moved = free + responses[:, rows] @ np.linalg.solve(
+            responses[np.ix_(rows, rows)], limits - free[rows]
+        )
+    return moved.clip(LOWEST, HIGHEST)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import cv2
 import numpy as np
 
 from fusiform.arrays import Bytes, Floats, Points
-from fusiform.face3d.models.morphable import LATENT_SHAPE
-from fusiform.face3d.render.view import NEARNESS, VIEW_VALUES, View
+from fusiform.face3d.inference.state import EXPRESSION, Estimate
+from fusiform.face3d.render.view import NEARNESS
 from fusiform.geometry import crops
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.consensus.refinement import glance
@@ -46,29 +47,32 @@ FEATURES: dict[str, Callable[[Bytes, Points], Floats]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Guess:
-    """Latents and a view to start from."""
+class Recogniser(Protocol):
+    """Gives the bottom-up guess."""
 
-    latents: Floats
-    view: View
+    def guess(self, pixels: Bytes, alignment: Points) -> Estimate:
+        """Return the head and the view of the face at `alignment` in the RGB `pixels`."""
 
 
 @dataclass(frozen=True)
-class Recogniser:
-    """A linear readout from one of the `FEATURES`."""
+class LinearRecogniser:
+    """A `Recogniser` that reads a state linearly from one of the `FEATURES`."""
 
     features: str
     readout: Linear
-    """It gives a view's vector and then the latents."""
 
-    def guess(self, pixels: Bytes, alignment: Points) -> Guess:
-        """Return the head and the view of the face at `alignment` in the RGB `pixels`."""
-        view, latents = np.split(
-            self.readout(FEATURES[self.features](pixels, alignment)), [VIEW_VALUES]
-        )
-        view[NEARNESS] = 1
-        return Guess(
-            latents.reshape(LATENT_SHAPE).astype(np.float64),
-            View.of(view).carried(UNIT_ALIGNMENT, alignment),
-        )
+    def guess(self, pixels: Bytes, alignment: Points) -> Estimate:
+        """See `Recogniser.guess`."""
+        return read_out(self.readout(FEATURES[self.features](pixels, alignment)), alignment)
+
+
+def as_target(estimate: Estimate, alignment: Points) -> Floats:
+    """Return the state that a recogniser should give for a face at `alignment`."""
+    return estimate.carried(alignment, UNIT_ALIGNMENT).state.astype(np.float32)
+
+
+def read_out(outputs: Floats, alignment: Points) -> Estimate:
+    """Return what a recogniser's `outputs` mean, for a face at `alignment`."""
+    state = outputs.astype(np.float64)
+    state[NEARNESS], state[EXPRESSION] = 1, state[EXPRESSION].clip(0, 1)
+    return Estimate.of(state).carried(UNIT_ALIGNMENT, alignment)

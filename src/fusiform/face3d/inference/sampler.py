@@ -70,7 +70,7 @@ def sweeps(likelihood: Likelihood, prior: Gaussian, rng: np.random.Generator) ->
             )
             radius = covariances[block] @ slope
             tangent = roots[block] @ rng.standard_normal(COMPONENTS)
-            angle, gain = _slice(likelihood.along(block, radius, tangent), rng)
+            angle, gain = slice_ellipse(likelihood.along(block, radius, tangent), rng)
             likelihood.move(block, step_at(angle, radius, tangent), gain)
         yield likelihood.log_likelihood
 
@@ -86,8 +86,11 @@ def run_chain(
     return np.array(trace), np.array(states)
 
 
-def _slice(ellipse: Ellipse, rng: np.random.Generator) -> tuple[float, float]:
-    """Shrink a bracket towards the present state until a proposal clears a random level."""
+def slice_ellipse(ellipse: Ellipse, rng: np.random.Generator) -> tuple[float, float]:
+    """Return the angle and the gain of a point drawn from the density on the `ellipse`.
+
+    A bracket shrinks towards the present state until a proposal clears a random level.
+    """
     level, angle = -rng.exponential(), rng.uniform(0, 2 * math.pi)
     low, high = angle - 2 * math.pi, angle
     while high - low > SMALLEST_BRACKET:

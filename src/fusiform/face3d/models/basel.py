@@ -10,9 +10,8 @@ from scipy.spatial import KDTree
 
 from fusiform.arrays import Floats, Ints
 from fusiform.errors import ModelError
-from fusiform.face3d.mesh import Mesh
-from fusiform.face3d.models import parts, sculpt
-from fusiform.face3d.models.morphable import NOSE_TIP, FaceModel
+from fusiform.face3d.models import builtin, learned, parts
+from fusiform.face3d.models.morphable import EXPRESSIONS, NOSE_TIP, FaceModel
 
 MOST_VERTICES, MOST_MODES, MOST_BYTES = 200_000, 1000, 2**31
 _Pca = tuple[Floats, Floats]
@@ -20,7 +19,7 @@ _Pca = tuple[Floats, Floats]
 
 
 def build(path: Path) -> FaceModel:
-    """Return the model in the Basel file at `path`, in our units and parts.
+    """Return the model in the Basel file at `path`, in our units and parts, with no expressions.
 
     Raises ModelError if the file is damaged, too large, or of another kind.
     """
@@ -35,10 +34,14 @@ def build(path: Path) -> FaceModel:
         raise ModelError(f"{path} is not a Basel 2009, 2017 or 2019 model: {reason}") from error
     landmarks = _landmarks(vertices)
     vertices = parts.centred(vertices, landmarks)
-    shape, colour = (parts.split(vertices, landmarks, modes) for modes in (moves, tints))
+    still = np.zeros((*vertices.shape, len(EXPRESSIONS)))
+    shape, colour = (
+        parts.Modes(mean, parts.components(vertices, triangles, landmarks, modes), still)
+        for mean, modes in ((vertices, moves), (colours, tints))
+    )
     with path.open("rb") as file:
         fingerprint = f"basel-1-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
-    return parts.assemble(fingerprint, Mesh(vertices, triangles, colours), landmarks, shape, colour)
+    return parts.assemble(fingerprint, vertices, triangles, landmarks, shape, colour)
 
 
 def _read_mat(path: Path) -> tuple[_Pca, _Pca, Ints]:
@@ -95,8 +98,9 @@ def _landmarks(vertices: Floats) -> Ints:
 
     Its face is laid nose to nose with this one, then stretched to fit by iterated closest points.
     """
-    head, _, marks, _ = sculpt.head()
-    face = head[(head[:, 2] > -35) & (head[:, 1] < 45)]
+    own = builtin.build(learned.bundled())
+    head, marks = own.mean.vertices, own.landmarks
+    face = head[(head[:, 2] > -15) & (head[:, 1] < 66)]
     points = np.column_stack([np.vstack([head[marks], face]), np.ones(68 + len(face))])
     moved = points[:, :3] - points[NOSE_TIP, :3] + vertices[vertices[:, 2].argmax()]
     tree = KDTree(vertices)

@@ -1,13 +1,15 @@
-"""The built-in model: the sculpted head, and invented ways in which heads differ from it."""
+"""The built-in model: the sculpted head, and the ways in which heads differ from it."""
 
 import numpy as np
 
 from fusiform.arrays import Floats, unit
-from fusiform.face3d.mesh import Mesh
-from fusiform.face3d.models import colouring, parts, sculpt
+from fusiform.face3d.models import parts, sculpt
 from fusiform.face3d.models.fields import along, bump, gaussian_process_modes, smoothstep
+from fusiform.face3d.models.learned import Learned, colouring
 from fusiform.face3d.models.morphable import FaceModel
+from fusiform.face3d.models.sculpted_expressions import expression_modes
 
+FINGERPRINT = "builtin-2"
 _EYE, _EYE_RADII = (sculpt.EYE_X, 0, 0), (24, 18, 40)
 _MOUTH = (0, sculpt.MOUTH_Y, 15)
 # Each is a centre, radii and one deviation, in millimetres. Positive x is outwards on both sides.
@@ -47,15 +49,24 @@ _PROCESSES = [(80, 1.8), (36, 0.9)]
 """The reach and the deviation of Gaussian processes over the whole head."""
 
 
-def build() -> FaceModel:
-    """Return the built-in model. It is the same on every machine."""
-    sculpted, triangles, landmarks, eyeballs = sculpt.head()
-    vertices = parts.centred(sculpted, landmarks)
-    anatomy = colouring.Anatomy(vertices, landmarks, eyeballs, np.zeros(len(vertices), bool))
-    colours, colour_modes = colouring.paint(anatomy)
-    shape_modes = parts.split(vertices, landmarks, _variation(sculpted, sculpted[landmarks[17:]]))
-    mean = Mesh(vertices, triangles, colours)
-    return parts.assemble("builtin-1", mean, landmarks, shape_modes, colour_modes)
+def build(learned: Learned) -> FaceModel:
+    """Return the built-in model, with what was `learned`. It is the same on every machine."""
+    head, (mean, bases, expressions) = sculpt.centred_head(), sculpted_shape()
+    shape = parts.Modes(
+        mean + sum(map(np.matmul, bases, learned.shape_mean)),
+        list(map(np.matmul, bases, learned.shape_axes)),
+        expressions,
+    )
+    colour = colouring(learned, head)
+    return parts.assemble(FINGERPRINT, head.vertices, head.triangles, head.landmarks, shape, colour)
+
+
+def sculpted_shape() -> parts.Modes:
+    """Return the shape's modes as they were invented, before photos corrected them."""
+    head, vertices = sculpt.head(), sculpt.centred_head().vertices
+    modes = _variation(head.vertices, head.marks[17:])
+    bases = parts.components(vertices, head.triangles, head.landmarks, modes)
+    return parts.Modes(vertices, bases, expression_modes(head))
 
 
 def _variation(points: Floats, features: Floats) -> Floats:

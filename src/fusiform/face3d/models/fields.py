@@ -4,7 +4,6 @@ A stack of modes has shape (vertices, 3, modes), and each mode has a standard no
 """
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from fusiform.arrays import Floats, Ints
 
@@ -39,6 +38,8 @@ def gaussian_process_modes(points: Floats, among: Floats, reach: float) -> tuple
 
     Its kernel is exp(-d²/reach²), and it fades away from the points `among`.
     """
+    from scipy.spatial.distance import cdist
+
     centres = folded(among)[spaced(folded(among), reach)]
     own, other = (
         np.exp(-2 * cdist(points, centres * side, "sqeuclidean") / reach**2) for side in (1, MIRROR)

@@ -1,10 +1,13 @@
 """From a mean head and its modes to a model in four parts."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from scipy import linalg
 from scipy.interpolate import RBFInterpolator
 
-from fusiform.arrays import Floats, Ints, unit
+from fusiform.arrays import Bools, Floats, Ints, unit
 from fusiform.face3d.mesh import Mesh
 from fusiform.face3d.models.fields import folded, smoothstep, spaced
 from fusiform.face3d.models.morphable import COMPONENTS, EYE_CORNERS, RIGHT_EYE, FaceModel, Part
@@ -16,8 +19,14 @@ BEHIND_FACE = -65.0
 OFF_FACE_WEIGHT = 0.3
 """How much scalp and neck count when the outline's components are chosen."""
 
-Modes = tuple[Floats, Floats]
-"""Those of the outline, and those that the inner parts share out."""
+
+class Modes(NamedTuple):
+    """A head's shape or its colour. Every basis has shape (vertices, 3, components)."""
+
+    mean: Floats
+    identity: Sequence[Floats]
+    """A basis for each part."""
+    expressions: Floats
 
 
 def centred(vertices: Floats, landmarks: Ints) -> Floats:
@@ -39,7 +48,7 @@ def windows(vertices: Floats, landmarks: Ints) -> Floats:
     return smoothstep(reach, 1, 0.65) * smoothstep(rival - reach, 0.03, 0.45) * in_front
 
 
-def split(vertices: Floats, landmarks: Ints, modes: Floats) -> Modes:
+def split(vertices: Floats, landmarks: Ints, modes: Floats) -> tuple[Floats, Floats]:
     """Let the outline carry the features along smoothly, and leave only the rest to them.
 
     The two add up to `modes`. If each part took its own share whole, a nose could float off its
@@ -54,44 +63,65 @@ def split(vertices: Floats, landmarks: Ints, modes: Floats) -> Modes:
     return modes - inner.astype(np.float32)[:, None, None] * detail, detail
 
 
+def components(vertices: Floats, triangles: Ints, landmarks: Ints, modes: Floats) -> list[Floats]:
+    """Return each part's leading components of these `modes`, over all the `vertices`."""
+    outline, detail = split(vertices, landmarks, modes)
+    weights = importance(vertices, triangles, landmarks)
+    bases = [_leading(outline, weights)]
+    for window in windows(vertices, landmarks).astype(np.float32):
+        own, basis = np.flatnonzero(window), np.zeros_like(bases[0])
+        basis[own] = _leading(window[own, None, None] * detail[own], weights[own])
+        bases.append(basis)
+    return bases
+
+
+def facial(vertices: Floats, landmarks: Ints) -> Bools:
+    """Return which `vertices` lie between the brows and the chin."""
+    (x, y, z), chin = vertices.T, vertices[landmarks[8], 1]
+    is_inside = (np.hypot(x / 66, (y - 5) / np.where(y > 5, 62, 5 - chin)) < 1) & (z > -30)
+    return is_inside & (z > 4 * (chin + 8 - y) - 30)  # The throat lies behind the chin.
+
+
+def importance(vertices: Floats, triangles: Ints, landmarks: Ints) -> Floats:
+    """Return weights by area, which keep finely meshed regions from claiming the components."""
+    normals = normals_of(vertices.astype(np.float32), triangles.astype(np.uint32))
+    areas = np.linalg.norm(normals, axis=1)
+    return np.sqrt(areas) * np.where(facial(vertices, landmarks), 1, OFF_FACE_WEIGHT)
+
+
 def assemble(
-    fingerprint: str, mean: Mesh, landmarks: Ints, shape: Modes, colour: Modes
+    fingerprint: str, vertices: Floats, triangles: Ints, landmarks: Ints, *kinds: Modes
 ) -> FaceModel:
-    """Return a model with the leading components of each part.
+    """Return a model in four parts.
 
     Parameters
     ----------
     fingerprint
         Names what the latents mean. It must change whenever that does.
-    mean
-        The mean head, already `centred`.
-    landmarks
-        Its 68 Multi-PIE vertices.
-    shape, colour
-        The modes, as `split` gives them.
+    vertices, triangles, landmarks
+        The `centred` head on which the parts are laid out, and its 68 Multi-PIE vertices.
+    kinds
+        The shape, and then the colour.
     """
+    shape, colour = kinds
     mean = Mesh(
-        np.ascontiguousarray(mean.vertices, np.float32),
-        np.ascontiguousarray(mean.triangles, np.uint32),
-        np.ascontiguousarray(mean.colours, np.float32),
+        np.ascontiguousarray(shape.mean, np.float32),
+        np.ascontiguousarray(triangles, np.uint32),
+        np.ascontiguousarray(colour.mean, np.float32),
     )
-    x, y, z = mean.vertices.T
-    chin = mean.vertices[landmarks[8], 1]
-    facial = (np.hypot(x / 66, (y - 5) / np.where(y > 5, 62, 5 - chin)) < 1) & (z > -30)
-    facial &= z > 4 * (chin + 8 - y) - 30  # The throat lies behind the chin.
-    # Weighting by area keeps finely meshed regions from claiming the components.
-    areas = np.linalg.norm(normals_of(mean.vertices, mean.triangles), axis=1)
-    importance = np.sqrt(areas) * np.where(facial, 1, OFF_FACE_WEIGHT)
+    everywhere = np.ones(len(vertices))
     parts = []
-    for index, weights in enumerate([np.ones(len(x)), *windows(mean.vertices, landmarks)]):
-        own = np.flatnonzero(weights)
-        scale = weights[own, None, None].astype(np.float32)
-        moves, tints = (
-            _leading(scale * modes[min(index, 1)][own], importance[own])
-            for modes in (shape, colour)
-        )
-        parts.append(Part(own.astype(np.uint32), moves, tints, _turning(mean, own, moves)))
-    return FaceModel(fingerprint, mean, tuple(parts), landmarks.astype(np.int64), facial)
+    for weights, *bases in zip(
+        [everywhere, *windows(vertices, landmarks), everywhere],
+        *([*kind.identity, kind.expressions] for kind in kinds),
+        strict=True,
+    ):
+        own = np.flatnonzero(weights).astype(np.uint32)
+        moves, tints = (np.ascontiguousarray(basis[own], np.float32) for basis in bases)
+        parts.append(Part(own, moves, tints, _turning(mean, own, moves)))
+    *identity, expressions = parts
+    face = facial(vertices, landmarks)
+    return FaceModel(fingerprint, mean, tuple(identity), expressions, landmarks.astype(int), face)
 
 
 def _leading(modes: Floats, importance: Floats) -> Floats:

@@ -8,7 +8,7 @@ from fusiform.face3d.models.morphable import LEFT_EYE, MOUTH_CORNERS, RIGHT_EYE
 
 
 def draw_occlusions(picture: Floats, landmarks: Points, rng: np.random.Generator) -> None:
-    """Draw random hair, glasses, teeth and blotches onto `picture`, by its face's `landmarks`."""
+    """Draw random hair, glasses and blotches onto `picture`, by its face's `landmarks`."""
     eyes = np.array([landmarks[LEFT_EYE].mean(), landmarks[RIGHT_EYE].mean()])
     up = (eyes.mean() - landmarks[MOUTH_CORNERS].mean()) / 68  # A millimetre.
     right = (eyes[1] - eyes[0]) / 63
@@ -25,10 +25,6 @@ def draw_occlusions(picture: Floats, landmarks: Points, rng: np.random.Generator
         middle = (landmarks[0] + landmarks[16]) / 2
         centre = middle + 95 * (right * np.cos(turn) + up * np.sin(turn))
         oval(centre, rng.uniform(20, 38), rng.uniform(30, 60), hair * rng.uniform(0.8, 1.2))
-    if rng.random() < 0.4:
-        mouth, gap = landmarks[62] - 2 * up, rng.uniform(2, 6)
-        oval(mouth, 23, gap + 1, np.array([0.2, 0.1, 0.1]))
-        oval(mouth + up, 17, gap * rng.uniform(0.4, 0.9), np.full(3, rng.uniform(0.3, 0.8)))
     if rng.random() < 0.25:
         rim, tall = np.full(3, rng.uniform(0, 0.6)), rng.uniform(13, 22)
         for eye in eyes:

@@ -15,6 +15,8 @@ from fusiform.parallel import shared_rows
 SIDE = 64
 ALIGNMENT = np.array([32 + 32j, 36])
 """Where a face should lie in the network's crop."""
+OUTPUTS = 12
+"""A logit, a quality, and the offsets of five landmarks."""
 LANDMARK_UNIT = 0.1
 """Face widths to one unit of the network's offsets."""
 HOPELESS_LOGIT = -4.0

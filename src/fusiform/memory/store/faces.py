@@ -120,10 +120,10 @@ class FaceTables(Tables):
         rows = self._db.execute(query, id_list(faces))
         return {face: (photo, Moment(*moment)) for face, photo, *moment in rows}
 
-    def alignment(self, face: int) -> Points | None:
-        """Return the alignment of `face`, if it is stored."""
-        rows = self._db.rows("SELECT x, y, width, tilt FROM faces WHERE id = ?", face)
-        return to_alignments(rows)[0] if rows else None
+    def detection(self, face: int) -> Detections:
+        """Return where `face` was found: one row, or none if it is not stored."""
+        query = "SELECT x, y, width, tilt, score, quality, landmarks FROM faces WHERE id = ?"
+        return to_detections(self._db.rows(query, face))
 
     def thumbnail(self, face: int) -> bytes:
         """Return the JPEG of `face`."""

@@ -9,6 +9,9 @@ from fusiform.memory.store.database import Tables
 
 MOST_OWN, MOST_STRANGERS = 100, 40
 """Only the latest fits are read, which bounds the time of the next."""
+_SAME_PERSON = """EXISTS (
+    SELECT 1 FROM assignments AS own WHERE own.face = ?2 AND own.person IS other.person
+    AND (own.person NOTNULL OR own.stranger_group = other.stranger_group))"""
 
 
 class Heads(Tables):
@@ -21,10 +24,19 @@ class Heads(Tables):
 
     def of_same_person(self, face: int, model: str) -> list[bytes]:
         """Return the evidence from the other faces of the person or group of `face`."""
-        same = """EXISTS (
-            SELECT 1 FROM assignments AS own WHERE own.face = ?2 AND own.person IS other.person
-            AND (own.person NOTNULL OR own.stranger_group = other.stranger_group))"""
-        return [evidence for _, evidence in self._latest(same, face, model, MOST_OWN)]
+        return [evidence for _, evidence in self._latest(_SAME_PERSON, face, model, MOST_OWN)]
+
+    def outdated(self, face: int, model: str) -> list[int]:
+        """Return the other faces of that person which only other versions of `model` have fitted.
+
+        A version is the number that ends a fingerprint.
+        """
+        query = f"""
+            SELECT face FROM heads CROSS JOIN assignments AS other USING (face)
+            WHERE rtrim(model, '0123456789') = rtrim(?1, '0123456789') AND face != ?2
+            AND {_SAME_PERSON} GROUP BY face HAVING NOT max(model = ?1)
+            ORDER BY max(id) DESC LIMIT ?3"""
+        return self._db.column(query, model, face, MOST_OWN)
 
     def of_strangers(self, face: int, model: str) -> dict[int, list[bytes]]:
         """Return the evidence from the strangers fitted lately, other than `face`, by group."""

@@ -1,0 +1,1 @@
+"""Learning the heads' colours, their shapes' prior and their recogniser from photos."""
