@@ -9,21 +9,17 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import fusiform
-from fusiform.experiments.demo.rendered_people import VIEWS
-from fusiform.experiments.rendered_hierarchy import rendered_hierarchy
-from fusiform.face3d.render.synthetic_people import SyntheticPeople
+from fusiform.experiments.demo.scenes import Cast
 from fusiform.review.server import Server
 
 HERE = Path(__file__).parent
-synthetic = SyntheticPeople(fusiform.load_face_model(), seed=3, ranges=VIEWS)
+cast = Cast(fusiform.load_face_model(), people=14, seed=3)
 
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     path = Path(scratch, "memory.db")
-    with fusiform.Memory(path, encoder=rendered_hierarchy()) as memory:
-        memory.enroll("Ada", [synthetic.portrait(0, shot).pixels for shot in range(3)])
-        memory.scan(
-            synthetic.portrait(person, 3 + shot).pixels for person in range(14) for shot in range(6)
-        )
+    with fusiform.Memory(path) as memory:
+        memory.enroll("Ada", [cast.snapshot([0])[0] for _ in range(3)])
+        memory.scan(cast.snapshot([person])[0] for person in range(14) for _ in range(6))
         memory.sleep()
     server = Server(path)
     threading.Thread(target=server.run, daemon=True).start()
@@ -36,7 +32,7 @@ with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     page.screenshot(path=HERE / "review.png")
     Image.open(HERE / "review.png").quantize(256).save(HERE / "review.png", optimize=True)
 
-fit = fusiform.fit(synthetic.portrait(5, 1).pixels)
+fit = fusiform.fit(cast.snapshot([5])[0])
 top, bottom = fit.draw(), fit.draw_spread()
 sheet = Image.new("RGB", (top.width, top.height + bottom.height))
 sheet.paste(top)

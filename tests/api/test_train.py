@@ -63,7 +63,7 @@ def trained_finder(own_model, monkeypatch):
 )
 def test_the_papers_model_trains_saves_and_recognises(changes, tmp_path):
     photos, people = shots(range(24), range(3))
-    hierarchy = fusiform.Hierarchy(fusiform.Settings.paper(scales=5, hash_bits=12, **changes))
+    hierarchy = fusiform.Hierarchy(fusiform.Settings.paper(scales=5, **changes))
     hierarchy.fit([*photos, b"junk"], [*people, 0])
     assert [error.reason for error in hierarchy.skipped_] == ["not an image"]
     first, second = (hierarchy.transform(shots(STRANGERS, [shot])[0]) for shot in (0, 1))

@@ -100,3 +100,18 @@ def test_best_accuracy_sees_what_a_shifted_score_still_tells():
     fold = [Pair("", "", same) for same in (True, False, True, False)]
     score = protocol.summarise("masked", [fold], [np.array([[0.9, 0], [0.8, 0]] * 2)])
     assert (score.accuracy, score.best_accuracy) == (0.5, 1)
+
+
+def test_a_networks_calibration_never_sees_a_folds_people(people_folder, tmp_path, monkeypatch):
+    lines = ["2 1", "Person_00 1 2", "Person_00 1 Person_01 1"]
+    lines += ["Person_02 1 2", "Person_02 1 Person_03 1"]
+    (tmp_path / "pairs.txt").write_text("\n".join(lines))
+    fit_calibration, by_fold = folds.fit_calibration, []
+
+    def watch(groups, rng):
+        by_fold.append(set(groups[0].people.tolist()))
+        return fit_calibration(groups, rng)
+
+    monkeypatch.setattr(folds, "fit_calibration", watch)
+    fusiform.evaluate(people_folder, tmp_path / "pairs.txt", encoder="builtin")
+    assert [set(range(16)) - people for people in by_fold] == [{0, 1}, {2, 3}]

@@ -2,6 +2,7 @@ import hashlib
 import json
 import tarfile
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import fusiform
 from fusiform.errors import DataError
 from fusiform.experiments.allen import stimuli
 from fusiform.experiments.allen.clustering import _right
-from fusiform.experiments.reproduction import EXPERIMENTS, lfw
+from fusiform.experiments.reproduction import EXPERIMENTS, context, lfw
 from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.matching import accuracies
 from fusiform.experiments.reproduction.sizes import QUICK
@@ -146,3 +147,14 @@ def test_lfw_downloads_itself_only_if_its_checksum_matches(
         lfw, "ARCHIVE", ("lfw", hashlib.sha256((folder / "lfw").read_bytes()).hexdigest())
     )
     assert len(list(lfw.photo_folder().iterdir())) == 16
+
+
+def test_a_cached_result_does_not_outlive_a_change_of_code(tmp_path, monkeypatch):
+    (tmp_path / "models").mkdir()
+    monkeypatch.setattr(context, "PACKAGE", tmp_path)
+    monkeypatch.setattr(context, "_package_digest", context._package_digest.__wrapped__)
+    kept = []
+    for run, code in enumerate(["x = 1", "x = 1", "x = 2"]):
+        (tmp_path / "code.py").write_text(code)
+        kept.append(Context(TINY).cached_array("probe", partial(np.array, run)).item())
+    assert kept == [0, 0, 2]

@@ -7,7 +7,7 @@ from typer import Option
 
 from fusiform.cli import options
 from fusiform.cli.find import listed
-from fusiform.cli.output import Output, note, stages_shown
+from fusiform.cli.output import Output, stages_shown
 
 
 def demo(
@@ -22,10 +22,9 @@ def demo(
     from fusiform.experiments.demo.own_photos import demo_on_own_photos
     from fusiform.experiments.demo.rendered_people import demo_on_rendered_people
 
-    note("A first run also compiles and trains, and takes a minute or two.")
     with Output(json) as output, stages_shown():
         if photos:
-            report, errors = demo_on_own_photos(out, listed([photos]), seed)
+            report, errors = demo_on_own_photos(out, photos, listed([photos]), seed)
             for error in errors:
                 output.fail(error)
         else:

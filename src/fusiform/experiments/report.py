@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from fusiform.io.files import replacing
@@ -50,6 +51,14 @@ def figure(
     source = f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
     image = Html(f'<img alt="{escape(caption)}" src="{source}">')
     return tag("figure", image, tag("figcaption", caption), style="wrong" if is_wrong else "")
+
+
+def strip(pictures: Iterable[Image.Image]) -> Image.Image:
+    """Return `pictures` joined side by side, each at the size of the first."""
+    first, *others = pictures
+    return Image.fromarray(
+        np.hstack([np.asarray(own.resize(first.size)) for own in (first, *others)])
+    )
 
 
 def row(figures: Iterable[Html]) -> Html:

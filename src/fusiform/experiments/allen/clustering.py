@@ -67,7 +67,7 @@ def run(context: Context) -> Outcome:
     right.legend(frameon=False)
     method = (
         f"Side views are turned by {LEAST_TURN}° to 86°. The paper's pixel likelihood, with "
-        f"{size.crp_sweeps} sweeps a view, runs for {size.sampler_seeds} seeds. Our default, for "
+        f"{size.crp_sweeps} sweeps a view, runs for {size.sampler_seeds} seeds. Our variant, for "
         f"{size.seeds} seeds, optimises each head and weighs each cluster by its marginal "
         f"likelihood. {stimuli.CAVEAT}"
     )

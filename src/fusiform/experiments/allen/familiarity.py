@@ -43,7 +43,7 @@ def run(context: Context) -> Outcome:
             usual = None if data.name == "VGG-16" else default
             rows.append(Row.of(f"{age} network, {data.name}", paper, ours, views, usual))
     method = (
-        "The paper judges by the softmax's entropy, and our default by the cosine with the nearest "
+        "The paper judges by the softmax's entropy, and our variant by the cosine with the nearest "
         "mean signature. Half of the faces set the threshold and the rest are tested, both ways "
         f"round; familiar and unfamiliar count equally. {stimuli.CAVEAT} {described(sets)}"
     )
@@ -53,7 +53,7 @@ def run(context: Context) -> Outcome:
 def familiarity_scores(
     context: Context, data: FeatureSet, people: int
 ) -> tuple[Familiarity, Familiarity]:
-    """Return the paper's score and our default's, knowing the first `people` of `data`."""
+    """Return the paper's score and our variant's, knowing the first `people` of `data`."""
     weights = identity_networks(context, data, people)[0]
     means = unit(np.array([data.training(person).sum(axis=0) for person in range(people)]))
     return (

@@ -1,7 +1,7 @@
 """Many views of many people, as features: rendered people, and real ones from LFW."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 
@@ -11,13 +11,13 @@ from fusiform.arrays import Floats, unit
 from fusiform.encoders.hierarchy import bundled_hierarchy
 from fusiform.experiments.allen import stimuli
 from fusiform.experiments.liao.hierarchies import default_signatures
-from fusiform.experiments.rendered_hierarchy import FIRST_TRAINING_PERSON, SETTINGS
-from fusiform.experiments.reproduction.context import Context
+from fusiform.experiments.reproduction.context import FIRST_TRAINING_PERSON, Context
 from fusiform.experiments.reproduction.lfw import split
 from fusiform.experiments.reproduction.matching import People
 from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.geometry.pyramid import Pyramid
 from fusiform.hierarchy.model import LowerLayers, Model
+from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training.identities import Examples, fit_identities
 from fusiform.hierarchy.training.templates import fit_templates
 from fusiform.scoring.fitting import HeldOut, fit_calibration
@@ -81,7 +81,9 @@ def stimulus_hierarchy(context: Context) -> Model:
             )
             for at in training_people
         ]
-        settings = replace(SETTINGS, dimensions=context.size.dimensions, seed=context.seed)
+        settings = Settings(
+            dimensions=context.size.dimensions, directions=60, evening=0.5, seed=context.seed
+        )
         lower = LowerLayers(bundled_hierarchy().model.lower.finder, fit_templates(faces, settings))
         responses = _layer2(context, lower, training_people, TRAINING_VIEWS)
         labels, cut = np.arange(len(responses)) // TRAINING_VIEWS, count * TRAINING_VIEWS

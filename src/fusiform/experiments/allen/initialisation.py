@@ -7,9 +7,12 @@ from fusiform.experiments.allen import stimuli
 from fusiform.experiments.reproduction import charts
 from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.results import Outcome, Row
+from fusiform.face3d.inference.gaussian import person_posterior
+from fusiform.face3d.inference.observation import Observation
 from fusiform.face3d.models.morphable import random_latents, within_person_draw
 
 STARTS = {"Random": charts.PAPER, "Bottom-up": charts.OURS, "Memory": "#2e8b57"}
+EARLIER_VIEWS = 3
 
 
 def run(context: Context) -> Outcome:
@@ -60,7 +63,8 @@ def run(context: Context) -> Outcome:
     axes[0].legend(frameon=False)
     method = (
         f"{faces} familiar and {faces} unfamiliar faces at {stimuli.SIDE} px, with pose and light "
-        "known. A familiar face starts from a draw from its person's cluster; an unfamiliar one "
+        f"known. A familiar face starts from the head that {EARLIER_VIEWS} other views gave, "
+        "fitted by our optimiser and pooled as a memory pools them. An unfamiliar one "
         f"has only the bottom-up guess. A chain that never gets there counts as {sweeps + 1} "
         f"sweeps. The paper gives curves. {stimuli.CAVEAT}"
     )
@@ -73,11 +77,9 @@ def _traces(context: Context, kind: str) -> Floats:
     def one(face: int) -> list[Floats]:
         rng = context.rng("initialisation", kind, face)
         person = random_latents(rng)
-        observation = stimuli.observe(
-            context, within_person_draw(person, rng), stimuli.RANGES.draw(stimuli.SIDE, rng)
-        )
+        observation = _view_of(context, person, rng)
         starts = [random_latents(rng), stimuli.bottom_up(context, observation)]
-        starts += [within_person_draw(person, rng)] if kind == "familiar" else []
+        starts += [_remembered(context, person, rng)] if kind == "familiar" else []
         traces = [
             stimuli.sample(context, observation, start, context.size.sweeps, rng)[0]
             for start in starts
@@ -88,3 +90,13 @@ def _traces(context: Context, kind: str) -> Floats:
     return context.cached_array(
         f"initialisation-{kind}", lambda: context.map(one, range(context.size.faces))
     )
+
+
+def _view_of(context: Context, person: Floats, rng: np.random.Generator) -> Observation:
+    view = stimuli.RANGES.draw(stimuli.SIDE, rng)
+    return stimuli.observe(context, within_person_draw(person, rng), view)
+
+
+def _remembered(context: Context, person: Floats, rng: np.random.Generator) -> Floats:
+    views = (_view_of(context, person, rng) for _ in range(EARLIER_VIEWS))
+    return person_posterior(stimuli.optimised(context, view)[1].widened() for view in views).mean

@@ -41,7 +41,7 @@ def train_as_sleep_does(context: Context, weights: Floats, galleries: Sequence[F
 
 
 def identity_networks(context: Context, data: FeatureSet, people: int) -> Floats:
-    """Return the weights for the first `people` of `data`: the paper's, then our default's."""
+    """Return the weights for the first `people` of `data`: the paper's, then our variant's."""
     galleries = [data.training(person) for person in range(people)]
     return context.cached_array(
         f"networks-{data.name}-{people}",

@@ -1,36 +1,39 @@
-"""The demo on a user's own photos: finding, comparing and fitting."""
+"""The demo on a user's own photos: their people grouped, and the commands to go on with."""
 
+import io
+import shlex
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import numpy as np
+from PIL import Image
 
 from fusiform.api.fit import fit
-from fusiform.api.verify import verify
+from fusiform.api.memory import Memory, transaction
 from fusiform.errors import PhotoError
-from fusiform.experiments.report import figure, row, section, write_page
+from fusiform.experiments.report import Html, figure, row, section, strip, tag, write_page
 from fusiform.io.photos import Source
-from fusiform.perception import Perception
-from fusiform.results import Face, Faces
+from fusiform.results import Faces, RecognisedFace
+from fusiform.wording import counted
 
-MOST_PHOTOS = 24
-MOST_PAIRS = 6
+MOST_PHOTOS = 500
+SHOWN_PHOTOS, SHOWN_GROUPS, SHOWN_FACES = 8, 12, 10
 
 
 def demo_on_own_photos(
-    out: Path, photos: Sequence[Source], seed: int
-) -> tuple[Path, list[PhotoError]]:
-    """Find, compare and fit faces with the default finder and encoder.
+    out: Path, folder: str, photos: Sequence[Source], seed: int
+) -> tuple[Path, tuple[PhotoError, ...]]:
+    """Scan photos into a memory that is then thrown away, and show what it made of them.
 
     Parameters
     ----------
     out
         The folder for `report.html`.
-    photos
-        Only the first `MOST_PHOTOS` are used.
+    folder, photos
+        What the user named, and the photos in it. Only the first `MOST_PHOTOS` are read.
     seed
-        Of the fit.
+        Of the grouping and the fit.
 
     Returns
     -------
@@ -42,29 +45,55 @@ def demo_on_own_photos(
     DataError
         If the report cannot be written.
     """
-    perception = Perception.load()
-    outcomes = list(perception.see_all(photos[:MOST_PHOTOS]))
-    seen = [outcome for outcome in outcomes if isinstance(outcome, Faces)]
-    found = (
-        figure(faces.draw(), Path(faces.photo).name + ("" if faces else ": no face"), height=240)
-        for faces in seen
-    )
-    pairs = sorted(combinations(filter(None, seen), 2), key=_distance)
-    del pairs[MOST_PAIRS // 2 : -MOST_PAIRS // 2]
-    compared = (figure(verify(a.source, b.source).draw(), height=260) for a, b in pairs)
+    with TemporaryDirectory() as scratch, Memory(Path(scratch, "demo.db")) as memory:
+        scan = memory.scan(photos[:MOST_PHOTOS])
+        memory.sleep(seed=seed)
+        people = _people(memory)
+    shown = [faces for faces in scan if faces][:SHOWN_PHOTOS]
+    found = (figure(faces.draw(), Path(faces.photo).name, height=240) for faces in shown)
+    text = f"It found {counted(sum(map(len, scan)), 'face')}. Here are the first photos."
     sections = [
-        section("Outcome faces", "The main face is yellow.", row(found)),
-        section("Same person?", "The most and least alike pairs of main faces.", row(compared)),
+        section("Faces", text, row(found)),
+        people,
+        *_head(scan.photos, seed),
+        _next(folder),
     ]
-    if first := next(filter(None, seen), None):
-        head = fit(first.source, seed=seed)
-        pictures = figure(head.draw()), figure(head.draw_views(), height=600)
-        sections.append(section("In 3D", "The first face, explained as a head.", *pictures))
-    introduction = f"The first {len(outcomes)} of your photos. This page holds copies of them."
-    page = write_page(out / "report.html", "fusiform demo", introduction, sections)
-    return page, [error for error in outcomes if isinstance(error, PhotoError)]
+    introduction = (
+        f"This is what fusiform made of {counted(len(scan), 'photo')} of yours. It remembers "
+        "nothing of them, but this page holds copies."
+    )
+    return write_page(out / "report.html", "fusiform demo", introduction, sections), scan.errors
 
 
-def _distance(pair: tuple[Faces[Face], Faces[Face]]) -> float:
-    first, second = (np.asarray(faces[0].signature) for faces in pair)
-    return float(-first @ second)
+def _people(memory: Memory) -> Html:
+    groups, strips = [one for one in memory.people() if one.faces > 1], []
+    for group in groups[:SHOWN_GROUPS]:
+        photos = memory.photos_of(group.person)
+        ids = (face.id or 0 for faces in photos for face in faces if face.person == group.person)
+        with transaction(memory, write=False) as state:
+            jpegs = list(map(state.store.faces.thumbnail, islice(ids, SHOWN_FACES)))
+        pictures = strip(Image.open(io.BytesIO(jpeg)) for jpeg in jpegs)
+        strips.append(figure(pictures, f"{group.person}: {group.faces} faces", height=96))
+    text = (
+        f"Without being told any names, it made {counted(len(groups), 'group')} of faces that "
+        "seem to be one person. The largest come first."
+    )
+    return section("People", text, row(strips))
+
+
+def _head(photos: tuple[Faces[RecognisedFace], ...], seed: int) -> list[Html]:
+    stills = [
+        faces for faces in photos if faces and not (faces[0].time is not None or faces[0].page)
+    ]
+    if not stills:
+        return []
+    clearest = max(stills, key=lambda faces: faces[0].quality * min(faces[0].box[2], 150))
+    head = fit(clearest.source, texture=True, seed=seed)
+    pictures = figure(head.draw()), figure(head.draw_views(), height=600)
+    return [section("In 3D", "The clearest face, explained as a head.", *pictures)]
+
+
+def _next(folder: str) -> Html:
+    commands = f"fusiform scan {shlex.quote(folder)}\nfusiform review"
+    text = "The first command remembers all the faces, and the second opens a page to name them."
+    return section("To go on", text, tag("pre", commands))

@@ -9,9 +9,8 @@ from sklearn.metrics import roc_auc_score
 from fusiform.arrays import Floats, unit
 from fusiform.encoders.hierarchy import bundled_hierarchy
 from fusiform.experiments.liao.hierarchies import layer2, map_photos
-from fusiform.experiments.rendered_hierarchy import FIRST_TRAINING_PERSON
 from fusiform.experiments.reproduction import charts
-from fusiform.experiments.reproduction.context import Context
+from fusiform.experiments.reproduction.context import FIRST_TRAINING_PERSON, Context
 from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.face3d.render.synthetic_people import SyntheticPeople
 from fusiform.face3d.render.view import Camera, View
@@ -69,7 +68,7 @@ def run(context: Context) -> Outcome:
     axes.errorbar(
         8 * np.array(CELLS), values, spreads, marker="o", color=charts.OURS, label="Layer 2"
     )
-    axes.axhline(float(default.mean()), color=charts.DEFAULT, label="Our default")
+    axes.axhline(float(default.mean()), color=charts.DEFAULT, label="Our variant")
     axes.set(xlabel="Template size in pixels; the face is 80 wide", ylabel="AUC")
     axes.legend(frameon=False)
     method = (

@@ -111,7 +111,7 @@ def paper_responses(split: Split, name: str, variant: str | None) -> Floats:
 def default_signatures(
     split: Split, name: str, photos: Sequence[Source], alter: Alteration = VARIANTS["original"]
 ) -> Floats:
-    """Return our default hierarchy's signatures of `photos` after `alter`, cached under `name`."""
+    """Return our own hierarchy's signatures of `photos` after `alter`, cached under `name`."""
 
     def compute() -> Floats:
         model = split.default

@@ -69,7 +69,7 @@ def run(context: Context) -> Outcome:
     lines = {
         "Aligned pipeline": charts.PAPER,
         "The paper's hierarchy": charts.OURS,
-        "Our default": charts.DEFAULT,
+        "Our variant": charts.DEFAULT,
     }
     for (label, colour), curve in zip(lines.items(), 100 * curves.swapaxes(0, 1), strict=True):
         axes.errorbar(

@@ -93,7 +93,7 @@ def run(context: Context) -> Outcome:
     method = (
         f"Each row names what layers 2 and 3 learned from, and what was tested.{stand_in} Whitened "
         f"HOG templates of {size.few_template_faces} faces vote through 28-bit hashes near the "
-        f"found face. Layer 3 has up to {size.few_people} people, for our default too. The finder "
+        f"found face. Layer 3 has up to {size.few_people} people, for our variant too. The finder "
         "learned from LFW."
     )
     return Outcome(method, rows, charts.bars(rows))

@@ -21,11 +21,11 @@ def panels(count: int = 1, height: float = 3.4, rows: int = 1) -> tuple[Figure, 
 
 
 def draw_bars(axes: Axes, rows: Sequence[Row], label: str) -> None:
-    """Draw the paper's value, ours and our default's for each of `rows`, along an axis `label`."""
+    """Draw the paper's value, ours and our variant's for each of `rows`, along an axis `label`."""
     series = [
         ("Paper", PAPER, [(row.paper, None) for row in rows]),
         ("Ours, at its settings", OURS, [(row.ours, row.spread) for row in rows]),
-        ("Our default", DEFAULT, [(row.default, row.default_spread) for row in rows]),
+        ("Our variant", DEFAULT, [(row.default, row.default_spread) for row in rows]),
     ]
     for offset, (name, colour, cells) in enumerate(series):
         values, spreads = np.array(cells, float).T

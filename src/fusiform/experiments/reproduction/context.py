@@ -5,8 +5,7 @@ import logging
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from importlib.metadata import version
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,6 +21,9 @@ from fusiform.parallel import ordered_map
 
 log = logging.getLogger(__name__)
 
+FIRST_TRAINING_PERSON = 1_000_000
+"""Rendered people who teach are numbered from here, far beyond any who are tested."""
+PACKAGE = Path(__file__).parents[2]
 _Item = TypeVar("_Item")
 
 
@@ -72,7 +74,7 @@ class Context:
         data = in_data_folder("lfw")
         run = repr(
             (
-                version("fusiform"),
+                _package_digest(),
                 self.size,
                 self.seed,
                 self.model.fingerprint,
@@ -80,3 +82,12 @@ class Context:
             )
         )
         return f"reproduce/{self.size.name}-{hashlib.sha256(run.encode()).hexdigest()[:12]}/{name}"
+
+
+@cache
+def _package_digest() -> str:
+    """Changes with any of the code or the bundled models, so that no result outlives them."""
+    digest = hashlib.sha256()
+    for file in sorted([*PACKAGE.rglob("*.py"), *(PACKAGE / "models").iterdir()]):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()

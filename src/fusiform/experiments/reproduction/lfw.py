@@ -81,7 +81,7 @@ class Split:
 
     @cached_property
     def default(self) -> Model:
-        """Our default hierarchy, trained as `train` does, without the tested people."""
+        """Our own hierarchy, trained as `train` does, without the tested people."""
         most = self.context.size.default_photos
         everyone = People.of(self.spare)
         if len(everyone.photos) > most:

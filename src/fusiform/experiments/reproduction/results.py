@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True)
 class Row:
-    """One measure, `what`, over `n` cases: the paper's value, ours, and our default's."""
+    """One measure, `what`, over `n` cases: the paper's value, ours, and our variant's."""
 
     what: str
     paper: float | None
@@ -44,7 +44,7 @@ class Row:
         return cls(what, paper, mean, int(n), spread, *usual, unit)
 
     def cells(self) -> list[str]:
-        """Return the row as text: what, the paper's value, ours, our default's, and n."""
+        """Return the row as text: what, the paper's value, ours, our variant's, and n."""
 
         def cell(value: float | None, spread: float | None = None) -> str:
             if value is None:

@@ -22,9 +22,11 @@ from fusiform.io.photos import PathLike
 log = logging.getLogger(__name__)
 
 _INTRODUCTION = (
-    "The papers' values, ours at the papers' settings, and ours at the default settings of our "
-    "hierarchy, memory and 3D fit. After ± comes the standard deviation over folds, seeds or "
-    "people, and n counts the pairs, views or photos tested. Nothing was trained or tuned on them."
+    "Each table has the paper's value, ours at the paper's settings, and our own variant, which "
+    "the method names. The variant is not what the commands do by default, as they use a network. "
+    "After ± comes the standard deviation over folds, seeds or people, and n counts the pairs, "
+    "views or photos tested. Nothing was trained on those people, but settings were chosen on "
+    "LFW's development lists, which share people with its folds."
 )
 
 
@@ -108,7 +110,7 @@ def _sections(out: Path) -> Iterator[report.Html]:
     for name in EXPERIMENTS:
         with suppress(OSError, ValueError, KeyError, TypeError):  # Not run, or not ours.
             result = Result.from_record(json.loads((out / f"{name}.json").read_bytes()))
-            headings = "", "Paper", "Ours, at its settings", "Our default", "n"
+            headings = "", "Paper", "Ours, at its settings", "Our variant", "n"
             with Image.open(out / f"{name}.png") as picture:
                 figure = report.figure(picture, height=900, kind="png")
             yield report.section(

@@ -21,7 +21,7 @@ class Size:
     few_people: int
     """Layer 3 learns from these, or in experiments with many conditions, four photos of the few."""
     default_photos: int
-    """What our default hierarchy learns from."""
+    """What our own hierarchy learns from."""
     template_faces: int
     few_template_faces: int
     components: int
