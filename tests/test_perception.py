@@ -110,7 +110,7 @@ def test_encode_goes_on_past_bad_photos_and_does_not_depend_on_threads():
     photos = [photo_of(1), b"junk", blank(), photo_of(2)]
     one, several = (fusiform.encode(photos, jobs=jobs) for jobs in (1, 4))
     assert [error.reason for error in one.errors] == ["not an image"]
-    assert (one.signatures.shape, one.signatures.dtype) == ((2, 512), np.float32)
+    assert (one.signatures.shape, one.signatures.dtype) == ((2, 128), np.float32)
     np.testing.assert_allclose(np.linalg.norm(one.signatures, axis=1), 1, atol=1e-5)
     np.testing.assert_array_equal(one.signatures, several.signatures)
 

@@ -55,7 +55,7 @@ def test_strangers_of_one_camera_are_grouped_apart(memory, signatures):
     memory.scan([picture(face) for face in faces])
     for step in (lambda: None), memory.sleep:
         step()
-        groups = [memory.identify(picture(face))[0].group for face in faces]
+        groups = [memory.identify(picture(face))[0].person for face in faces]
         assert len(set(groups)) == 25 and groups == 3 * groups[:25]
 
 

@@ -70,8 +70,12 @@ def test_labels_follow_the_majority():
 
 def test_a_loose_group_does_not_snowball():
     """One camera makes the mean of a few strangers resemble all the rest."""
-    signatures = shots(range(300), 1, camera=0.17)[0]
-    assert np.bincount(regrouped(signatures)).max() <= 10
+    faces = CALIBRATION.faces(shots(range(300), 1, camera=0.17)[0])
+    as_in_sleep, unadapted = (
+        np.bincount(regrouping.regroup(faces, calibration)).max()
+        for calibration in (CALIBRATION.adapted_to_unnamed(faces), CALIBRATION)
+    )
+    assert as_in_sleep <= 10 and unadapted < len(faces) / 10
 
 
 @pytest.mark.parametrize("people", [1, 2, 3])
