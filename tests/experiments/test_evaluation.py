@@ -90,7 +90,9 @@ def test_no_stage_learns_from_a_folds_people(
     monkeypatch.setattr(Trainer, "lower_layers", watch_lower)
     monkeypatch.setattr(Trainer, "upper_layers", watch_upper)
     monkeypatch.setattr(folds, "SHARED_PHOTOS", shared_photos)
-    result = fusiform.evaluate(people_folder, tmp_path / "pairs.txt", encoder="hierarchy", variants=["jittered"])
+    result = fusiform.evaluate(
+        people_folder, tmp_path / "pairs.txt", encoder="hierarchy", variants=["jittered"]
+    )
     assert [set(range(16)) - people for people in by_fold] == [{0, 1}, {2, 3}]
     assert [score.variant for score in result.scores] == ["original", "jittered"]
     assert result.accuracy == 1

@@ -15,7 +15,7 @@ from fusiform.face3d.render.view import View
 from fusiform.numerics.dead_leaves import dead_leaves
 
 HEIGHT, PLACE_WIDTH = 300, 215
-VIEWS = Ranges(yaw=22, pitch=8, roll=6, light=35, exposure=0.15, tint=0.04)
+VIEWS = Ranges(yaw=16, pitch=6, roll=6, light=25, exposure=0.15, tint=0.04)
 FACE_MM = 100
 """A head lies within this distance of the middle of its face."""
 _SHOULDERS = np.array([(0, -88), (55, -96), (120, -128), (170, -150), (195, -200), (210, -420)])

@@ -22,6 +22,8 @@ from fusiform.geometry.suppression import overlapping, separate
 WEIGHTS = Path(__file__).parents[2] / "models" / "finder.safetensors"
 MOST_GAIN = 1.5
 """Verifying seldom makes a face more than this much more prominent than its proposal."""
+DOUBTFUL_QUALITY = 0.6
+"""A face that shows less may turn out to be a body, so it does not end the search."""
 _NOBODY = Detections.estimated(np.empty((0, 2), complex), np.empty(0))
 
 
@@ -76,7 +78,10 @@ class BuiltinFinder(FaceFinder):
                     faces.alignments, faces.scores, widths[origins], heights[origins]
                 )
                 np.maximum.at(best, photos[origins], ranks)
+                best[photos[origins][faces.qualities < DOUBTFUL_QUALITY]] = 0
                 is_open &= hopes > best[photos]
+        is_face = ~_are_bodies(faces, photos[origins])
+        faces, origins = faces[is_face], origins[is_face]
         bounds = pairwise(photos[origins].searchsorted(np.arange(len(scenes) + 1)))
         return [faces[start : min(end, start + 1) if main_face else end] for start, end in bounds]
 
@@ -99,6 +104,22 @@ def _are_apart(alignments: Points, photos: Ints, faces: Detections, faces_photos
     both, count = np.concatenate([alignments, faces.alignments]), len(alignments)
     lower, higher = overlapping(both, MOST_OVERLAP, coincidences, np.r_[photos, faces_photos])
     return np.bincount(lower[higher >= count], minlength=count)[:count] == 0
+
+
+def _are_bodies(faces: Detections, photos: Ints) -> Bools:
+    """Upside down, a head and a plain shirt pass for a masked face, with the true one inside it."""
+    are_bodies = np.zeros(len(faces), bool)
+    for row in np.flatnonzero(faces.qualities < DOUBTFUL_QUALITY):
+        others = faces[slice(*photos.searchsorted([photos[row], photos[row] + 1]))]
+        centre, axis = faces.alignments[row]
+        offsets, turns = ((others.alignments - [centre, 0]) / axis).T
+        are_bodies[row] = np.any(
+            (abs(offsets) < 0.6)
+            & (abs(turns) < 0.6)
+            & (turns.real < 0)
+            & (others.qualities > DOUBTFUL_QUALITY)
+        )
+    return are_bodies
 
 
 @cache
