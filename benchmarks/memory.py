@@ -24,9 +24,17 @@ from fusiform.memory.intake import EncodedPhoto, IncomingPhoto, Recorder
 from fusiform.memory.store.assignments import Assignment
 from fusiform.perception import Perception
 from training.samples import Sampler, Shot, fairface_populations
-from training.sources import TEST_FOLDS, Sources, lfw_people
+from training.sources import TEST_FOLDS, Sources, fairface_labels, lfw_people
 
 MOST_PHOTOS, FAIRFACE, CROWD, ALTERED = 10, 4000, 2000, 500
+OTHER_POPULATIONS = {
+    "women": ("gender", {"Female"}),
+    "men": ("gender", {"Male"}),
+    "10 to 29": ("age", {"10-19", "20-29"}),
+    "30 to 49": ("age", {"30-39", "40-49"}),
+    "50 and over": ("age", {"50-59", "60-69", "more than 70"}),
+}
+"""Of FairFace, besides its races and its children."""
 PLACE = Detections.estimated(np.array([[125 + 125j, 95]]), np.ones(1))
 
 
@@ -174,6 +182,10 @@ def main():
         lfw, crowd = seen(sample, people), seen(sample, [[photo] for photo in photos])
         populations = {"LFW": lfw}
         for population, members in fairface_populations(photos).items():
+            populations[population] = crowd.only(np.isin(crowd.people, members))
+        labels = fairface_labels(photos[0].parent)
+        for population, (column, values) in OTHER_POPULATIONS.items():
+            members = [at for at, photo in enumerate(photos) if labels[photo.name][column] in values]
             populations[population] = crowd.only(np.isin(crowd.people, members))
         for condition in ("blurred", "masked", "one studio"):
             populations[condition] = seen(sample, [own[:1] for own in people[:ALTERED]], condition)

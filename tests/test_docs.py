@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -60,3 +61,8 @@ def test_links_lead_somewhere():
         (page, link) for page in pages for link in re.findall(r"\]\(([^)#]+)", page.read_text())
     ]
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_is_what_the_docstrings_say():
+    reference = runpy.run_path(str(DOCS / "reference.py"))
+    assert reference["PAGE"].read_text() == reference["page"](), "run python docs/reference.py"
