@@ -20,6 +20,7 @@ from playwright.sync_api import expect, sync_playwright
 import fusiform
 from benchmarks import scale
 from fusiform.api.memory import transaction
+from fusiform.memory.moments import STILL
 from fusiform.memory.store.photos import File
 from fusiform.review.server import Server
 
@@ -31,7 +32,7 @@ def fill(path):
     with fusiform.Memory(path) as memory:
         with transaction(memory, write=True) as state:
             for number in range(1, scale.PEOPLE * scale.PHOTOS + 1):
-                state.store.faces.move(number, scale.DETECTION, jpeg.getvalue())
+                state.store.faces.move(number, scale.DETECTION, jpeg.getvalue(), STILL)
                 state.store.photos.link(File(f"/nowhere/{number}.jpg", ""), number)
         memory.sleep()
 

@@ -16,6 +16,8 @@ from fusiform.numerics.dead_leaves import dead_leaves
 
 HEIGHT, PLACE_WIDTH = 300, 215
 VIEWS = Ranges(yaw=16, pitch=6, roll=6, light=25, exposure=0.15, tint=0.04)
+BOLDNESS = np.reshape([1.6, 1.05], (2, 1, 1))
+"""Of shape and of colour. The model's people are more alike than real ones."""
 FACE_MM = 100
 """A head lies within this distance of the middle of its face."""
 _SHOULDERS = np.array([(0, -88), (55, -96), (120, -128), (170, -150), (195, -200), (210, -420)])
@@ -36,7 +38,7 @@ class Cast:
 
     def __init__(self, model: FaceModel, people: int, seed: int) -> None:
         self._rng = rng = np.random.default_rng(seed)
-        self.heads = [Head(model, random_latents(rng)) for _ in range(people)]
+        self.heads = [Head(model, BOLDNESS * random_latents(rng)) for _ in range(people)]
 
     def snapshot(self, people: Sequence[int]) -> tuple[Bytes, list[Appearance]]:
         """Return a new picture of these `people` side by side, and where each is."""
@@ -50,7 +52,7 @@ class Cast:
             x, y = width * (place + 0.5) / len(people), HEIGHT * rng.uniform(0.38, 0.5)
             view = View(camera_on(pose, x, y, scale), pose, light)
             self._draw_shirt(picture, View(replace(view.camera, x=x, y=y)))
-            head = replace(self.heads[person], expression=0.6 * random_expression(rng))
+            head = replace(self.heads[person], expression=0.4 * random_expression(rng))
             picture = render_smooth(head.mesh, view, picture)
             centre = complex(view.camera.x, view.camera.y)
             appearances.append(Appearance(person, centre, FACE_MM * scale))

@@ -1,5 +1,7 @@
 """Faces whose places someone else has given."""
 
+from functools import partial
+
 import numpy as np
 
 from fusiform.arrays import Points
@@ -21,7 +23,9 @@ def seen_from_all_sides(scene: Scene, places: Points) -> Detections:
     """
     turns = np.stack([np.ones(4), 1j ** np.arange(4)], axis=1)
     aims = (places[:, None] * turns).reshape(-1, 2)
-    looks = verify(networks()["verifier"], [scene] * len(aims), aims)
+    look_at = partial(verify, networks()["verifier"], [scene] * len(aims))
+    # A rough box is further off than a proposal, so the looks need longer to settle.
+    looks = look_at(look_at(aims).alignments)
     scores = looks.scores * (coincidences(looks.alignments, aims) > MOST_OVERLAP)
     best = 4 * np.arange(len(places)) + scores.reshape(-1, 4).argmax(axis=1)
     return Detections(looks.alignments, scores, looks.landmarks, looks.qualities)[best]
