@@ -75,7 +75,7 @@ def sample(pixels: Tensor, lookup: Lookup, x: Tensor, y: Tensor) -> tuple[Tensor
         torch.minimum(x, width - x) / width, torch.minimum(y, height - y) / height
     )
     left, top = (x - 0.5).floor(), (y - 0.5).floor()
-    shifts = 8 * torch.arange(3, dtype=torch.int32).view(1, 3, 1, 1)
+    shifts = 8 * torch.arange(3, dtype=torch.int32, device=x.device).view(1, 3, 1, 1)
 
     def at(right: int, down: int) -> Tensor:
         column = torch.minimum((left.long() + right).clamp(min=0), width - 1)

@@ -54,16 +54,8 @@ def quantised(network: nn.Module, samples: Tensor) -> engine.QuantisedGraph:
     graph = engine.Graph()
     for layer in _layers(network, graph):
         graph.add(layer)
-    return in_eight_bits(graph, samples)
-
-
-def in_eight_bits(graph: engine.Graph, samples: Tensor) -> engine.QuantisedGraph:
-    return engine.quantise(graph, engine.measure_ranges(graph, as_bytes(samples), clipped=CLIPPED))
-
-
-def as_bytes(pictures: Tensor) -> NDArray[np.uint8]:
-    """Pictures from 0 to 1, as the engine takes them."""
-    return (255 * pictures).round().byte().permute(0, 2, 3, 1).cpu().numpy()
+    pictures = (255 * samples).round().byte().permute(0, 2, 3, 1).cpu().numpy()
+    return engine.quantise(graph, engine.measure_ranges(graph, pictures, clipped=CLIPPED))
 
 
 @torch.no_grad()

@@ -19,6 +19,22 @@ def degrade(pictures: Tensor, face_pixels: float) -> Tensor:
     return _degraded(pictures, noise, torch.rand(len(pictures), Dice.COUNT), face_pixels)
 
 
+def retouch(pictures: Tensor) -> Tensor:
+    """Other contrast, colour and sharpness, none of which hides anything of a face."""
+    return _retouched(pictures, torch.rand(len(pictures), Dice.COUNT))
+
+
+@torch.compile(dynamic=False)
+def _retouched(pictures: Tensor, numbers: Tensor) -> Tensor:
+    dice = Dice(numbers)
+    detail = pictures - _blurred(pictures, dice.uniform(-0.3, 1.8).exp(), dice)
+    pictures = pictures + dice.chance(0.5) * dice.uniform(0, 1.1) * detail
+    grey = pictures.mean(1, keepdim=True)
+    pictures = pictures + dice.chance(0.5) * dice.uniform(-0.4, 0.3) * (pictures - grey)
+    gamma = (dice.chance(0.5) * dice.uniform(-0.3, 0.3)).exp()
+    return (gamma * pictures.clamp(1e-4, 1).log()).exp()
+
+
 @torch.compile(dynamic=False)
 def _degraded(pictures: Tensor, noise: Tensor, numbers: Tensor, face_pixels: float) -> Tensor:
     dice = Dice(numbers)
@@ -39,7 +55,8 @@ def _brightness(pictures: Tensor) -> Tensor:
 
 
 def _relit(pictures: Tensor, dice: Dice) -> Tensor:
-    x, y = (2 * along / pictures.shape[-1] - 1 for along in pixel_grid(pictures.shape[-1]))
+    side = pictures.shape[-1]
+    x, y = (2 * along / side - 1 for along in pixel_grid(side, pictures.device))
     gamma = (dice.chance(0.6) * dice.uniform(-0.5, 0.5)).exp()
     cast = dice.chance(0.5) * dice.uniform(-0.3, 0.3, 3) * dice.uniform(0, 1)
     slope = dice.chance(0.25) * (dice.uniform(-0.7, 0.7) * x + dice.uniform(-0.5, 0.5) * y)
@@ -55,7 +72,8 @@ def _faded(pictures: Tensor, dice: Dice) -> Tensor:
     luma = 0.3 * red + 0.59 * green + 0.11 * blue
     # Early film saw little red, which darkens skin and lips.
     grey = luma + dice.uniform(-0.5, 0.5).clamp(min=0) * (blue - luma)
-    warmth = dice.uniform(-0.25, 0.25).clamp(min=0) * (1 - torch.arange(3).view(1, 3, 1, 1))
+    redness = 1 - torch.arange(3, device=pictures.device).view(1, 3, 1, 1)
+    warmth = dice.uniform(-0.25, 0.25).clamp(min=0) * redness
     coloured = luma + dice.uniform(0.7, 1.25) * (pictures - luma)
     pictures = coloured + dice.chance(0.2) * (grey * (1 + warmth) - coloured)
     haze = (dice.uniform(0.6, 2) * _brightness(pictures)).clamp(max=1)
@@ -63,7 +81,7 @@ def _faded(pictures: Tensor, dice: Dice) -> Tensor:
 
 
 def _blurred(pictures: Tensor, sigma: Tensor, dice: Dice) -> Tensor:
-    steps = torch.arange(pictures.shape[-1])
+    steps = torch.arange(pictures.shape[-1], device=pictures.device)
     squares = (steps[:, None] - steps).square()
     shake = dice.uniform(-0.8, 0.8) ** 3
     across, down = (
@@ -76,7 +94,7 @@ def _blurred(pictures: Tensor, sigma: Tensor, dice: Dice) -> Tensor:
 
 def _compressed(pictures: Tensor, quantum: Tensor) -> Tensor:
     """JPEG's rounding of 8 x 8 cosine transforms, more coarsely for finer detail."""
-    steps = torch.arange(pictures.shape[-1])
+    steps = torch.arange(pictures.shape[-1], device=pictures.device)
     block, within = steps // 8, steps % 8
     basis = (math.pi / 8 * within[:, None] * (within + 0.5)).cos() * (block[:, None] == block)
     basis = basis / basis.norm(dim=1, keepdim=True)

@@ -12,12 +12,13 @@ from torch.nn import functional
 
 from training.atlas import Atlas
 from training.composites import CompositeMaker
-from training.lessons import HINT_WIDTHS, Lessons
+from training.lessons import HINT_WIDTHS, Lesson, Lessons
 from training.networks import Encoder
 from training.optimisation import Training, mixed_precision
+from training.teacher import Teacher
 
-IMITATION = 1.0
-"""The weight of the feature maps at the start. It fades, as only the signature matters."""
+LEAST_IMITATION = 0.08
+"""The weight of the feature maps fades from one to this, as only the signature matters."""
 
 
 class EncoderTraining(Training):
@@ -30,32 +31,35 @@ class EncoderTraining(Training):
         atlas = Atlas(sorted(corpus.glob("training/*")))
         self.encoder = Encoder()
         self.adapters = nn.ModuleList(map(nn.Linear, self.encoder.widths, HINT_WIDTHS))
-        self._lessons, self._unseen = Lessons(CompositeMaker(atlas), batch), {}
+        teacher = Teacher()
+        self._lessons, self._unseen = Lessons(CompositeMaker(atlas), teacher, batch), {}
         for shard in sorted(corpus.glob("development/*-000.safetensors")):
-            blocks = CompositeMaker(Atlas([shard])).plain(every=10).split(64)
-            targets = torch.cat([self._lessons.teacher(block)[0] for block in blocks])
-            self._unseen[shard.stem] = blocks, targets
+            faces = CompositeMaker(Atlas([shard])).plain(every=10)
+            self._unseen[shard.stem] = faces, teacher(faces)[0] + teacher(faces.flip(-1))[0]
 
     def validation(self) -> dict[str, Tensor]:
         """The mean cosine with the teacher, on faces that are not trained on."""
         return {
-            name: functional.cosine_similarity(
-                torch.cat([self.encoder(own)[0] for own in blocks]), targets
-            ).mean()
-            for name, (blocks, targets) in self._unseen.items()
+            name: functional.cosine_similarity(self.encoder(faces)[0], targets).mean()
+            for name, (faces, targets) in self._unseen.items()
         }
 
     def losses(self, progress: float) -> dict[str, Tensor]:
-        pictures, targets, hints = next(self._lessons)
+        losses = self._losses(next(self._lessons))
+        return losses | {"maps": max(1 - progress / 0.9, LEAST_IMITATION) * losses["maps"]}
+
+    @torch.compile(dynamic=False)
+    def _losses(self, lesson: Lesson) -> dict[str, Tensor]:
+        pictures, targets, hints = lesson
         with mixed_precision(pictures):
             outputs, maps = self.encoder(pictures)
             errors = [
-                functional.mse_loss(adapter(own.permute(0, 2, 3, 1)), hint)
+                functional.mse_loss(adapter(own[: len(hint)].permute(0, 2, 3, 1)), hint)
                 for adapter, own, hint in zip(self.adapters, maps, hints, strict=True)
             ]
         # The squared error leaves a doubtful face's output short; the cosine sharpens the rest.
         return {
             "cosine": 1 - functional.cosine_similarity(outputs, targets).mean(),
             "squares": (outputs - targets).square().sum(1).mean() / 2,
-            "maps": IMITATION * max(1 - progress / 0.9, 0.02) * torch.stack(errors).mean(),
+            "maps": torch.stack(errors).mean(),
         }

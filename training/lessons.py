@@ -3,7 +3,6 @@
 None is shown twice. The pupil's last layer would learn them by heart, which teaches it nothing.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import torch
@@ -19,8 +18,6 @@ from training.transforms import Dice, pixel_grid
 HINT_WIDTHS = (96, 256)
 """How many principal components of the teacher's feature maps are kept."""
 SAMPLES = 512
-SPOILT = 1 / 3
-"""The share of faces that the pupil may see covered or degraded. The teacher sees all clean."""
 
 
 class Lesson(NamedTuple):
@@ -46,29 +43,34 @@ class Hint:
 
 
 class Lessons:
-    """An endless iterator of batches. Another thread makes each while the last is learned."""
+    """An endless iterator of batches.
 
-    def __init__(self, maker: CompositeMaker, batch: int) -> None:
-        self._maker, self._batch = maker, batch
-        samples = torch.cat([maker.make(batch).pictures for _ in range(0, SAMPLES, batch)])
-        self.teacher = Teacher(samples[: SAMPLES // 4])
-        maps = self.teacher(samples)[1]
-        self._hints = [Hint(own, width) for own, width in zip(maps, HINT_WIDTHS, strict=True)]
-        self._thread = ThreadPoolExecutor(1, "lessons", torch.set_default_device, (samples.device,))
-        self._next = self._thread.submit(self._make)
-
-    def __next__(self) -> Lesson:
-        lesson, self._next = self._next.result(), self._thread.submit(self._make)
-        return lesson
+    The teacher sees the second half of each batch in a mirror. The pupil cannot tell which half a
+    face is in, so it learns the mean of the two answers, which is better than either. Hints are
+    for the first half only. The pupil may see the middle half covered or degraded.
+    """
 
     @torch.no_grad()
-    def _make(self) -> Lesson:
+    def __init__(self, maker: CompositeMaker, teacher: Teacher, batch: int) -> None:
+        self._maker, self._teacher, self._batch = maker, teacher, batch
+        samples = torch.cat([maker.make(batch).pictures for _ in range(0, SAMPLES, batch)])
+        maps = teacher(samples)[1]
+        self._hints = [Hint(own, width) for own, width in zip(maps, HINT_WIDTHS, strict=True)]
+
+    @torch.no_grad()
+    def __next__(self) -> Lesson:
         pictures, landmarks = self._maker.make(self._batch)
-        signatures, maps = self.teacher(pictures)
-        count = round(SPOILT * self._batch)
-        pictures[:count] = self._spoilt(Composites(pictures[:count], landmarks[:count]))
-        hints = [hint(own) for hint, own in zip(self._hints, maps, strict=True)]
+        signatures, hints = self._answers(pictures)
+        middle = slice(self._batch // 4, 3 * self._batch // 4)
+        pictures[middle] = self._spoilt(Composites(pictures[middle], landmarks[middle]))
         return Lesson(pictures, signatures, hints)
+
+    @torch.compile(dynamic=False)
+    def _answers(self, pictures: Tensor) -> tuple[Tensor, list[Tensor]]:
+        plain, mirrored = pictures.chunk(2)
+        signatures, maps = self._teacher(torch.cat([plain, mirrored.flip(-1)]))
+        hints = [hint(own[: len(plain)]) for hint, own in zip(self._hints, maps, strict=True)]
+        return signatures, hints
 
     def _spoilt(self, faces: Composites) -> Tensor:
         count, landmarks = len(faces.pictures), torch.view_as_real(faces.landmarks)

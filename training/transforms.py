@@ -46,9 +46,12 @@ def jitter(shift: Tensor, spin: Tensor) -> Tensor:
     return similarity(shift * noise[0], (spin * noise[1]).exp())
 
 
-def pixel_grid(side: int) -> tuple[Tensor, Tensor]:
-    """The x and y of pixel centres, shaped to broadcast with (batch, channels, rows, columns)."""
-    centres = torch.arange(side) + 0.5
+def pixel_grid(side: int, device: torch.device | None = None) -> tuple[Tensor, Tensor]:
+    """The x and y of pixel centres, shaped to broadcast with (batch, channels, rows, columns).
+
+    Compiled code must name the device, as it ignores the default one.
+    """
+    centres = torch.arange(side, device=device) + 0.5
     return centres.view(1, 1, 1, -1), centres.view(1, 1, -1, 1)
 
 
