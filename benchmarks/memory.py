@@ -185,7 +185,9 @@ def main():
             populations[population] = crowd.only(np.isin(crowd.people, members))
         labels = fairface_labels(photos[0].parent)
         for population, (column, values) in OTHER_POPULATIONS.items():
-            members = [at for at, photo in enumerate(photos) if labels[photo.name][column] in values]
+            members = [
+                at for at, photo in enumerate(photos) if labels[photo.name][column] in values
+            ]
             populations[population] = crowd.only(np.isin(crowd.people, members))
         for condition in ("blurred", "masked", "one studio"):
             populations[condition] = seen(sample, [own[:1] for own in people[:ALTERED]], condition)

@@ -10,8 +10,9 @@ import fusiform
 PAGE = Path(__file__).with_suffix(".md")
 INTRODUCTION = """# Python reference
 
-This page lists everything that `fusiform` exports, with the opening of its docstring. `help(fusiform.fit)`, say, also explains
-each parameter and error, and [the Python page](python.md) has examples. `python docs/reference.py` rewrites this one.
+This page lists everything that `fusiform` exports, with the opening of its docstring.
+Python's `help` also explains each parameter and error, and [the Python page](python.md) has
+examples. `python docs/reference.py` rewrites this one.
 """
 
 

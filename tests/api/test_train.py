@@ -59,11 +59,17 @@ def trained_finder(own_model, monkeypatch):
 
 @pytest.mark.usefixtures("trained_finder")
 @pytest.mark.parametrize(
-    "changes", [{}, {"decision": "svm"}, {"identities": "learned", "features": ("hog",)}]
+    "settings",
+    [
+        fusiform.Settings.paper(scales=5, hash_bits=12),
+        fusiform.Settings.aligned(),
+        fusiform.Settings.aligned(decision="svm"),
+        fusiform.Settings.aligned(identities="learned", features=("hog",)),
+    ],
 )
-def test_the_papers_model_trains_saves_and_recognises(changes, tmp_path):
+def test_the_papers_model_trains_saves_and_recognises(settings, tmp_path):
     photos, people = shots(range(24), range(3))
-    hierarchy = fusiform.Hierarchy(fusiform.Settings.paper(scales=5, **changes))
+    hierarchy = fusiform.Hierarchy(settings)
     hierarchy.fit([*photos, b"junk"], [*people, 0])
     assert [error.reason for error in hierarchy.skipped_] == ["not an image"]
     first, second = (hierarchy.transform(shots(STRANGERS, [shot])[0]) for shot in (0, 1))

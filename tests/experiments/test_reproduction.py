@@ -24,6 +24,7 @@ TINY = replace(
     few_pairs=6,
     few_people=6,
     template_faces=12,
+    aligned_faces=12,
     few_template_faces=8,
     components=16,
     timed_faces=10,

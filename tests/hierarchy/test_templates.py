@@ -100,3 +100,11 @@ def test_a_face_and_its_mirror_image_respond_alike(faces):
     mirror = Pyramid(pyramid.octaves[0][:, ::-1]), np.array([250 - centre.conj(), axis.conj()])
     assert lower.respond(*faces[0]) @ lower.respond(*mirror) > 0.999
     np.testing.assert_allclose(whole.respond(*faces[0]), whole.respond(*mirror), atol=1e-3)
+
+
+def test_the_papers_preset_hashes_and_gives_plain_cosines(faces):
+    settings = fusiform.Settings.paper(features=("hog",), components=100, consensus=10**6)
+    (preset,) = fit_templates(faces[1:], settings)
+    assert preset.tables is not None
+    exact = bank(faces).respond(faces[0][0], None)
+    np.testing.assert_allclose(preset.respond(faces[0][0], None), exact, atol=1e-3)

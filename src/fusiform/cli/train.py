@@ -24,6 +24,7 @@ class Preset(StrEnum):
     PAPER = "paper"
     PAPER_SVM = "paper-svm"
     PAPER_LITERAL = "paper-literal"
+    ALIGNED = "aligned"
 
     def settings(self, seed: int) -> "Settings":
         """Return the preset's settings, with this `seed`."""
@@ -32,6 +33,7 @@ class Preset(StrEnum):
             Preset.PAPER: fusiform.Settings.paper(),
             Preset.PAPER_SVM: fusiform.Settings.paper(decision="svm"),
             Preset.PAPER_LITERAL: fusiform.Settings.literal(),
+            Preset.ALIGNED: fusiform.Settings.aligned(),
         }
         return replace(presets[self], seed=seed)
 

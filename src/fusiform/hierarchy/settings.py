@@ -22,7 +22,7 @@ class Settings:
     decision: Literal["cosine", "svm"] = "cosine"
     """Judge a pair by its cosine, or by the paper's RBF-SVM on the signatures' difference."""
     whiten: bool = True
-    """Whiten whole templates and pooled identities. Off reads the paper literally."""
+    """Whiten what layer 3 pools and, under the summed vote, the whole templates too."""
     dimensions: int = 512
     """Of a learned layer 3. More helps with wide poses, if there are photos enough."""
     directions: int | None = None
@@ -42,7 +42,7 @@ class Settings:
     """How many of the most popular windows are pooled. None pools all, without hashing."""
     voting: Literal["hashed", "summed"] = "summed"
     """Templates vote through the paper's hash tables, or are summed into the finder's one voter.
-    That is faster, and keeps the consensus tight round the face, which is more accurate."""
+    That is faster, and aligns the face, which the paper does without."""
     hash_tables: int = 20
     hash_bits: int = 24
 
@@ -70,13 +70,18 @@ class Settings:
 
     @classmethod
     def paper(cls, **changes: Any) -> Self:
-        """Return the architecture of Liao et al., whitened and laptop-sized, with any `changes`."""
-        return replace(cls(templates="whole", identities="mean"), **changes)
+        """Return the architecture of Liao et al., laptop-sized, with any `changes`.
+
+        Hashed votes over twelve scales choose the windows. Whitening layer 2 is our addition.
+        """
+        return replace(cls.aligned(voting="hashed", scales=12, consensus=64), **changes)
 
     @classmethod
     def literal(cls, **changes: Any) -> Self:
-        """Return the paper read literally, with any `changes`.
+        """Return the paper read literally, with no whitening, and with any `changes`."""
+        return replace(cls.paper(whiten=False), **changes)
 
-        That is hashed votes over twelve scales, and no whitening.
-        """
-        return replace(cls.paper(voting="hashed", scales=12, whiten=False), **changes)
+    @classmethod
+    def aligned(cls, **changes: Any) -> Self:
+        """Return our variant of the paper, which pools round a found face, with any `changes`."""
+        return replace(cls(templates="whole", identities="mean"), **changes)

@@ -59,6 +59,15 @@ def run(context: Context) -> Outcome:
         Row.of(f"{row.name}: accuracy", row.accuracy, _accuracy(lfw, row), pairs.same.size, default)
         for row in TABLE
     ]
+    whole = [
+        Row.of(
+            f"{row.name}: accuracy with all templates",
+            row.accuracy,
+            _accuracy(lfw, row, is_whole=True),
+            pairs.same.size,
+        )
+        for row in TABLE[-context.size.whole_rows :]
+    ]
     costs = [_cost(lfw, row, faces, 12) for row in TABLE]
     wide = [_cost(lfw, row, max(faces // 10, 1), 31)[1:] for row in TABLE[:2]]
     times, memories, speedups = [], [], []
@@ -94,33 +103,41 @@ def run(context: Context) -> Outcome:
     )
     method = (
         f"Time and memory: {5 * faces:,} templates over the whole photo at 12 scales, and a tenth "
-        f"of them at 31, on all cores. Accuracy: {5 * context.size.few_template_faces:,} whitened "
-        "templates and the central tenth of the windows, with N scaled to match."
+        f"of them at 31, on all cores. Accuracy: {5 * context.size.few_template_faces:,} "
+        "templates and the central tenth of the windows, with N scaled to match; or where it says "
+        "so, all the templates over the whole photo, with the paper's N."
     )
-    return Outcome(method, [*scores, *times, *memories, *speedups, hashing], figure)
+    return Outcome(method, [*whole, *scores, *times, *memories, *speedups, hashing], figure)
 
 
-def _bank(lfw: Split, row: _Condition, scales: int, consensus: int | None) -> WholeTemplates:
+def _bank(
+    lfw: Split, row: _Condition, scales: int, consensus: int | None, faces: int = 0
+) -> WholeTemplates:
     context = lfw.context
-    settings = Settings.literal(
-        whiten=True, scales=scales, components=row.components, consensus=consensus
-    )
-    faces = hierarchies.faces_in(context, lfw.template_photos(context.size.few_template_faces))
-    return fit_whole(faces, face_window(row.feature), settings, context.rng("approximations"))
+    settings = Settings.paper(scales=scales, components=row.components, consensus=consensus)
+    photos = lfw.template_photos(faces or context.size.few_template_faces)
+    located = hierarchies.faces_in(context, photos)
+    return fit_whole(located, face_window(row.feature), settings, context.rng("approximations"))
 
 
-def _accuracy(lfw: Split, row: _Condition) -> Floats:
-    people, pairs = lfw.few_people, lfw.few_pairs
+def _accuracy(lfw: Split, row: _Condition, *, is_whole: bool = False) -> Floats:
+    """With all the templates over the whole photo, or else with a few near its centre."""
+    people, pairs = lfw.people if is_whole else lfw.few_people, lfw.few_pairs
 
     def respond() -> Floats:
-        bank = _bank(lfw, row, NEAR_SCALES, row.consensus and round(NEAR_SHARE * row.consensus))
+        bank = (
+            _bank(lfw, row, 12, row.consensus, lfw.context.size.template_faces)
+            if is_whole
+            else _bank(lfw, row, NEAR_SCALES, row.consensus and round(NEAR_SHARE * row.consensus))
+        )
         return hierarchies.map_photos(
             lfw.context,
             [*people.photos, *pairs.photos],
-            lambda pyramid: bank.respond(pyramid, hierarchies.CENTRE),
+            lambda pyramid: bank.respond(pyramid, None if is_whole else hierarchies.CENTRE),
         )
 
-    training, tested = np.split(lfw.context.cached_array(row.name, respond), [len(people.photos)])
+    responses = lfw.context.cached_array(row.name + ", whole" * is_whole, respond)
+    training, tested = np.split(responses, [len(people.photos)])
     identities = hierarchies.layer3(training, people, Settings.paper(features=(row.feature,)))
     return accuracies(pairs.cosines(identities(tested)), pairs.same)
 

@@ -21,7 +21,7 @@ from fusiform.hierarchy.whole_templates import WholeTemplates, face_window
 
 SHARES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
 MAPPED_PHOTOS = 20
-SETTINGS = Settings.literal(features=("hog",), whiten=True, components=100)
+SETTINGS = Settings.paper(features=("hog",), components=100)
 
 
 def _with_background(pixels: Bytes, rng: np.random.Generator) -> Bytes:
@@ -91,7 +91,7 @@ def run(context: Context) -> Outcome:
             chart.set(title=f"Where {kind} templates win", ylim=(250, 0), aspect=1)
     axes[0].legend(frameon=False)
     method = (
-        f"LFW jittered without rotation. {5 * context.size.few_template_faces:,} whitened HOG "
+        f"LFW jittered without rotation. {5 * context.size.few_template_faces:,} HOG "
         "templates vote through 20 hash tables of 24 bits. The paper gives curves, and says that "
         "90% of the windows can go without loss. Its backgrounds were cut away; ours are blacked "
         "out round an oval."

@@ -70,16 +70,14 @@ def layer3(responses: Floats, people: People, settings: Settings) -> Callable[[F
 
 
 def paper_settings(context: Context, name: str) -> Settings:
-    """Return the settings of the paper's model, "whitened" or "literal", at the context's size."""
+    """Return the settings of the "paper" model, or of our "aligned" variant, at the run's size."""
     size = context.size
     settings = (
-        Settings.paper()
-        if name == "whitened"
-        else Settings.literal(consensus=size.hashed_consensus)
+        Settings.paper(consensus=size.hashed_consensus, template_faces=size.template_faces)
+        if name == "paper"
+        else Settings.aligned(template_faces=size.aligned_faces)
     )
-    return replace(
-        settings, seed=context.seed, template_faces=size.template_faces, components=size.components
-    )
+    return replace(settings, seed=context.seed, components=size.components)
 
 
 def paper_layer2(split: Split, name: str) -> Callable[[Pyramid], Floats]:

@@ -24,9 +24,9 @@ def run(context: Context) -> Outcome:
     lfw = split(context)
     pairs, model = lfw.few_pairs, lfw.default
     identities = hierarchies.layer3(
-        hierarchies.paper_responses(lfw, "whitened", None),
+        hierarchies.paper_responses(lfw, "paper", None),
         lfw.people,
-        hierarchies.paper_settings(context, "whitened"),
+        hierarchies.paper_settings(context, "paper"),
     )
 
     def misaligned(error: float, grey: Bytes, rng: np.random.Generator) -> Bytes:
@@ -41,7 +41,7 @@ def run(context: Context) -> Outcome:
     def measure() -> Floats:
         readers: list[tuple[Callable[[Pyramid], Floats], Callable[[Floats], Floats]]] = [
             (partial(model.lower.respond, alignment=hierarchies.CENTRE), model.identities),
-            (hierarchies.paper_layer2(lfw, "whitened"), identities),
+            (hierarchies.paper_layer2(lfw, "paper"), identities),
             (hierarchies.layer2(model.lower), model.identities),
         ]
         curves = []
@@ -85,7 +85,8 @@ def run(context: Context) -> Outcome:
     method = (
         "Each LFW face is aligned with a random error: a deviation in face widths of shift, in "
         "log scale and in radians of tilt. The aligned pipeline is our own hierarchy, trusting "
-        "that alignment. The hierarchies look at the same crop for themselves. The paper did not "
-        "run this."
+        "that alignment. The paper's hierarchy pools over the whole crop, with no finder. Our "
+        "variant runs its finder again, which is the one that made the alignment. The paper did "
+        "not run this."
     )
     return Outcome(method, rows, figure)

@@ -52,9 +52,8 @@ def run(context: Context) -> Outcome:
         "LFW", "lfw", lfw.template_photos(size.few_template_faces), lfw.few_people, lfw.few_pairs
     )
     sets, finder = (first, _second(context)), lfw.default.lower.finder
-    hashed = Settings.paper(
-        features=("hog",), voting="hashed", hash_bits=28, components=size.components
-    )
+    # So few templates would seldom collide with a window, so all the windows are pooled.
+    exhaustive = Settings.paper(features=("hog",), consensus=None, components=size.components // 2)
 
     def accuracy(settings: Settings, lower: _DataSet, upper: _DataSet, test: _DataSet) -> Floats:
         def responses(data: _DataSet) -> list[Floats]:
@@ -63,7 +62,7 @@ def run(context: Context) -> Outcome:
                     hierarchies.faces_in(context, lower.template_photos, finder),
                     replace(settings, seed=context.seed),
                 )
-                respond = hierarchies.layer2(LowerLayers(finder, banks))
+                respond = hierarchies.layer2(LowerLayers(finder, banks), settings is exhaustive)
                 return hierarchies.map_photos(
                     context, [*data.people.photos, *data.pairs.photos], respond
                 )
@@ -78,7 +77,7 @@ def run(context: Context) -> Outcome:
     for *chosen, paper in TABLE:
         lower, upper, test = (sets[int(index)] for index in chosen)
         ours, default = (
-            accuracy(settings, lower, upper, test) for settings in (hashed, Settings())
+            accuracy(settings, lower, upper, test) for settings in (exhaustive, Settings())
         )
         rows.append(
             Row.of(
@@ -91,10 +90,10 @@ def run(context: Context) -> Outcome:
         )
     stand_in = "" if context.second else " Rendered people stand in for the paper's SUFR-W."
     method = (
-        f"Each row names what layers 2 and 3 learned from, and what was tested.{stand_in} Whitened "
-        f"HOG templates of {size.few_template_faces} faces vote through 28-bit hashes near the "
-        f"found face. Layer 3 has up to {size.few_people} people, for our variant too. The finder "
-        "learned from LFW."
+        f"Each row names what layers 2 and 3 learned from, and what was tested.{stand_in} HOG "
+        f"templates of {size.few_template_faces} faces pool over every window of the photo. Layer "
+        f"3 has up to {size.few_people} people, for our variant too, which is the default "
+        "hierarchy. The finder that cuts out the templates learned from LFW."
     )
     return Outcome(method, rows, charts.bars(rows))
 

@@ -17,6 +17,7 @@ from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.scoring.fitting import SVM_PAIRS, HeldOut, fit_difference_svm
 
 MODELS = ("HOG", "HOG + LBP", "HOG + LBP, SVM")
+READINGS = {"paper": "", "literal": ", literal", "aligned": ", aligned"}
 
 
 def run(context: Context) -> Outcome:
@@ -31,11 +32,13 @@ def method(context: Context) -> str:
     size, first = context.size, split(context, context.size.splits[0])
     return (
         f"{sum(map(len, size.splits))} of LFW's folds, with no test person in any training set. "
-        f"{5 * size.template_faces:,} templates, {size.components} components, and a layer 3 from "
-        f"{len(first.people.photos):,} photos. The whitened model pools the 20 windows nearest to "
-        "the peak of the summed vote, and their mirror images. The literal one has no whitening, "
-        f"and pools the {size.hashed_consensus} windows with most hash collisions in the whole "
-        "photo."
+        f"{5 * len(first.template_photos(size.template_faces)):,} templates vote through the hash "
+        f"tables, and the {size.hashed_consensus} most popular windows of the whole photo are "
+        f"pooled, with {size.components} components and no finder. Layer 3 learns from "
+        f"{len(first.people.photos):,} photos, and what it pools is whitened, except in the "
+        f"literal rows. The aligned rows are ours: {5 * size.aligned_faces:,} whitened templates "
+        "pool round the face that a finder gives, and its mirror image. Our variant is the "
+        "default hierarchy."
     )
 
 
@@ -48,12 +51,10 @@ def model_rows(context: Context, variant: str, published: tuple[float, ...]) -> 
         )
 
     usual, count = _over_folds(context, default)
-    for reading in ("whitened", "literal"):
+    for reading, label in READINGS.items():
         for model, paper in zip(MODELS, published, strict=True):
             ours, _ = _over_folds(context, partial(_scores, reading, model, variant))
-            yield Row.of(
-                f"{model}, {reading}", paper, ours, count, usual if reading == "whitened" else None
-            )
+            yield Row.of(model + label, paper, ours, count, usual if reading == "paper" else None)
 
 
 def baseline_row(context: Context, what: str, paper: float, name: str, variant: str) -> Row:
@@ -72,10 +73,9 @@ def _over_folds(context: Context, score: Callable[[Split], Floats]) -> tuple[Flo
 
 
 def _scores(reading: str, model: str, variant: str, lfw: Split) -> Floats:
-    training, tested = (
-        hierarchies.paper_responses(lfw, reading, photos) for photos in (None, variant)
-    )
-    settings = hierarchies.paper_settings(lfw.context, reading)
+    lower = "aligned" if reading == "aligned" else "paper"
+    training, tested = (hierarchies.paper_responses(lfw, lower, own) for own in (None, variant))
+    settings = replace(hierarchies.paper_settings(lfw.context, lower), whiten=reading != "literal")
     if model == "HOG":
         settings = replace(settings, features=("hog",))
         training, tested = (np.hsplit(responses, 2)[0] for responses in (training, tested))

@@ -23,7 +23,12 @@ class Size:
     default_photos: int
     """What our own hierarchy learns from."""
     template_faces: int
+    aligned_faces: int
     few_template_faces: int
+    """The faces that give templates: to the paper's model, to our aligned one, and where there are
+    many conditions."""
+    whole_rows: int
+    """How many of table 1's rows, from the quickest, are also run with all the templates."""
     components: int
     hashed_consensus: int
     timed_faces: int
@@ -61,10 +66,12 @@ DEFAULT = Size(
     photos_each=12,
     few_people=120,
     default_photos=12_000,
-    template_faces=2000,
+    template_faces=10_000,
+    aligned_faces=2000,
+    whole_rows=2,
     few_template_faces=300,
     components=400,
-    hashed_consensus=32,
+    hashed_consensus=64,
     timed_faces=10_000,
     timed_photos=20,
     timed_seconds=40,
@@ -93,6 +100,8 @@ QUICK = replace(
     few_people=20,
     default_photos=200,
     template_faces=100,
+    aligned_faces=100,
+    whole_rows=1,
     few_template_faces=40,
     components=64,
     hashed_consensus=16,
@@ -120,7 +129,8 @@ FULL = replace(
     few_pairs=600,
     photos_each=1000,
     few_people=400,
-    template_faces=10_000,
+    aligned_faces=10_000,
+    whole_rows=7,
     few_template_faces=1000,
     components=1200,
     hashed_consensus=1500,

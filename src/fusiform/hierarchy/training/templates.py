@@ -66,7 +66,8 @@ def fit_whole(
     tables = basis = None
     if settings.consensus and settings.voting == "hashed":
         tables = HashTables.of(rows, settings.hash_tables, settings.hash_bits, rng)
-    whitened = settings.whiten and settings.components is not None
+    # Whitened, a window beside the face matches some templates best, so a search must not whiten.
+    whitened = settings.whiten and settings.components is not None and settings.voting == "summed"
     if settings.components and whitened:
         basis = whitening(unit(rows), settings.components, 0.5, rng)
     elif settings.components:
