@@ -46,5 +46,5 @@ def reproduce(
         )
         for result in results:
             rows = (row.cells() for row in result.rows)
-            output.table([result.record()], rows, result.name, "Paper", "Ours", "Our default", "n")
+            output.table([result.record()], rows, result.name, "Paper", "Ours", "Our variant", "n")
         note(f"Open {out / 'report.html'}")
