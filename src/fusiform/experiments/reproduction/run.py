@@ -52,7 +52,7 @@ def reproduce(
     experiments
         Their names; all by default.
     size
-        "quick" takes minutes, "default" under an hour, and "full" days.
+        "quick" takes minutes, "default" over an hour, and "full" days.
     second
         For "transfer": a data set with a subfolder per person. Rendered people by default.
     face_model
