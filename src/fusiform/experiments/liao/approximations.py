@@ -2,7 +2,9 @@
 
 import time
 import tracemalloc
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +13,13 @@ from fusiform.experiments.liao import hierarchies
 from fusiform.experiments.reproduction import charts
 from fusiform.experiments.reproduction.context import Context
 from fusiform.experiments.reproduction.lfw import Split, split
-from fusiform.experiments.reproduction.matching import accuracies
+from fusiform.experiments.reproduction.matching import People, accuracies
 from fusiform.experiments.reproduction.results import Outcome, Row
 from fusiform.hierarchy.consensus.collisions import HashTables
 from fusiform.hierarchy.settings import Settings
 from fusiform.hierarchy.training.templates import fit_whole
 from fusiform.hierarchy.whole_templates import WholeTemplates, face_window
+from fusiform.io.photos import Source
 
 NEAR_SCALES, NEAR_SHARE = 5, 0.1
 """Accuracy is measured on the windows near the centre, which are about this share of them all."""
@@ -56,14 +59,20 @@ def run(context: Context) -> Outcome:
         pairs.cosines(hierarchies.default_signatures(lfw, "few", pairs.photos)), pairs.same
     )
     scores = [
-        Row.of(f"{row.name}: accuracy", row.accuracy, _accuracy(lfw, row), pairs.same.size, default)
+        Row.of(
+            f"{row.name}: accuracy",
+            row.accuracy,
+            _near_accuracy(lfw, row),
+            pairs.same.size,
+            default,
+        )
         for row in TABLE
     ]
     whole = [
         Row.of(
             f"{row.name}: accuracy with all templates",
             row.accuracy,
-            _accuracy(lfw, row, is_whole=True),
+            _whole_accuracy(lfw, row),
             pairs.same.size,
         )
         for row in TABLE[-context.size.whole_rows :]
@@ -110,35 +119,46 @@ def run(context: Context) -> Outcome:
     return Outcome(method, [*whole, *scores, *times, *memories, *speedups, hashing], figure)
 
 
-def _bank(
-    lfw: Split, row: _Condition, scales: int, consensus: int | None, faces: int = 0
-) -> WholeTemplates:
+def _bank(lfw: Split, row: _Condition, scales: int, faces: int) -> WholeTemplates:
     context = lfw.context
-    settings = Settings.paper(scales=scales, components=row.components, consensus=consensus)
-    photos = lfw.template_photos(faces or context.size.few_template_faces)
-    located = hierarchies.faces_in(context, photos)
+    settings = Settings.paper(scales=scales, components=row.components, consensus=row.consensus)
+    located = hierarchies.faces_in(context, lfw.template_photos(faces))
     return fit_whole(located, face_window(row.feature), settings, context.rng("approximations"))
 
 
-def _accuracy(lfw: Split, row: _Condition, *, is_whole: bool = False) -> Floats:
-    """With all the templates over the whole photo, or else with a few near its centre."""
-    people, pairs = lfw.people if is_whole else lfw.few_people, lfw.few_pairs
+def _near_accuracy(lfw: Split, row: _Condition) -> Floats:
+    """With a few templates, near the photo's centre."""
 
-    def respond() -> Floats:
-        bank = (
-            _bank(lfw, row, 12, row.consensus, lfw.context.size.template_faces)
-            if is_whole
-            else _bank(lfw, row, NEAR_SCALES, row.consensus and round(NEAR_SHARE * row.consensus))
-        )
-        return hierarchies.map_photos(
-            lfw.context,
-            [*people.photos, *pairs.photos],
-            lambda pyramid: bank.respond(pyramid, None if is_whole else hierarchies.CENTRE),
-        )
+    def respond(photos: Sequence[Source]) -> Floats:
+        scaled = replace(row, consensus=row.consensus and round(NEAR_SHARE * row.consensus))
+        bank = _bank(lfw, scaled, NEAR_SCALES, lfw.context.size.few_template_faces)
+        layer2 = partial(bank.respond, alignment=hierarchies.CENTRE)
+        return hierarchies.map_photos(lfw.context, photos, layer2)
 
-    responses = lfw.context.cached_array(row.name + ", whole" * is_whole, respond)
+    return _accuracy(lfw, row.name, row.feature, lfw.few_people, respond)
+
+
+def _whole_accuracy(lfw: Split, row: _Condition) -> Floats:
+    """With all the templates, over the whole photo."""
+
+    def respond(photos: Sequence[Source]) -> Floats:
+        bank = _bank(lfw, row, 12, lfw.context.size.template_faces)
+        return hierarchies.map_photos(lfw.context, photos, partial(bank.respond, alignment=None))
+
+    return _accuracy(lfw, f"{row.name}, whole", row.feature, lfw.people, respond)
+
+
+def _accuracy(
+    lfw: Split,
+    name: str,
+    feature: str,
+    people: People,
+    respond: Callable[[Sequence[Source]], Floats],
+) -> Floats:
+    pairs = lfw.few_pairs
+    responses = lfw.context.cached_array(name, partial(respond, [*people.photos, *pairs.photos]))
     training, tested = np.split(responses, [len(people.photos)])
-    identities = hierarchies.layer3(training, people, Settings.paper(features=(row.feature,)))
+    identities = hierarchies.layer3(training, people, Settings.paper(features=(feature,)))
     return accuracies(pairs.cosines(identities(tested)), pairs.same)
 
 
@@ -148,7 +168,7 @@ def _cost(lfw: Split, row: _Condition, faces: int, scales: int) -> Floats:
 
     def measure() -> Floats:
         # The work depends on how many templates there are and not on what they show.
-        bank = _bank(lfw, row, scales, row.consensus)
+        bank = _bank(lfw, row, scales, size.few_template_faces)
         tables = bank.tables and HashTables(
             bank.tables.probes, np.sort(bank.tables.codes.take(range(5 * faces), 1, mode="wrap"))
         )
